@@ -1,0 +1,12 @@
+//! Exception flow: liveness, and what each mode does with a handler-live local.
+#![forbid(unsafe_code)]
+
+/// Where a local lives when a handler can read it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EhMode {
+    /// In its home, for the whole method.
+    Off,
+    /// In a register, with each definition also stored to its home.
+    Interval,
+}

@@ -1,0 +1,49 @@
+//! What one compilation is asked to do.
+
+use eh::EhMode;
+use target_lexicon::Architecture;
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    pub eh: EhMode,
+    pub architecture: Architecture,
+    pub cpu: CpuFeatures,
+    pub stress: Stress,
+    /// Fill in [`crate::output::Annotations`], which only listings and metrics need.
+    pub annotate: bool,
+    /// Record the IR after each phase in [`crate::output::Annotations::dump`].
+    pub dump: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            eh: EhMode::Interval,
+            architecture: Architecture::X86_64,
+            cpu: CpuFeatures::default(),
+            stress: Stress::default(),
+            annotate: false,
+            dump: false,
+        }
+    }
+}
+
+/// Optional instructions that the code may use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CpuFeatures {
+    /// AVX, BMI1, BMI2, LZCNT and POPCNT.
+    pub x86_64_v3: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stress {
+    /// Allocate from few registers.
+    pub regs: bool,
+    /// Give each register up as early as possible.
+    pub spill: bool,
+    /// Run every checker after each phase.
+    pub verify: bool,
+}

@@ -1,0 +1,250 @@
+//! A compiled method, in a form that belongs to no host. Offsets are in bytes from the start of the code, and
+//! registers are hardware numbers.
+
+use std::ops::Range;
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CompiledMethod {
+    /// The main body, then the funclets. It must be placed at a multiple of `alignment`.
+    pub code: Vec<u8>,
+    pub alignment: u32,
+    /// Read-only constants and jump tables. It must be placed at a multiple of 16, within 2 GiB of the code.
+    pub data: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+    /// The main body first. They cover the code without gaps. A filter stands just before its handler.
+    pub funclets: Vec<Funclet>,
+    /// Inner to outer. A try whose code is not contiguous has one set of clauses for each of its ranges.
+    pub clauses: Vec<Clause>,
+    pub frame: Frame,
+    pub gc: GcMap,
+    /// Sorted by `native`. Each entry holds until the next.
+    pub il_map: Vec<IlMapping>,
+    pub annotations: Annotations,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Relocation {
+    /// The 32 bits at `at` in the code become `target - (address of at + 4 + trailing)`.
+    /// `trailing` is the number of bytes of the instruction that follow the field.
+    Relative32 { at: u32, trailing: u8, target: RelocationTarget },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RelocationTarget {
+    /// The destination of a call or jump. The host routes it through a stub when it is out of reach.
+    Code(u64),
+    /// An address that the host promised to be near the code.
+    Near(u64),
+    /// An offset into [`CompiledMethod::data`].
+    Data(u32),
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Funclet {
+    pub kind: FuncletKind,
+    pub code: Range<u32>,
+    /// What the prolog does to the stack, in order.
+    pub prolog: Vec<PrologStep>,
+    pub prolog_size: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FuncletKind {
+    Main,
+    Catch,
+    Filter,
+    Finally,
+    Fault,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PrologStep {
+    /// The end of the instruction, from the start of its funclet.
+    pub end: u32,
+    pub action: PrologAction,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PrologAction {
+    Push {
+        register: u8,
+    },
+    Allocate {
+        bytes: u32,
+    },
+    /// The frame register becomes the stack pointer plus `offset`, a multiple of 16. Recorded only where the stack
+    /// pointer moves after the prolog, so that unwinding must start from the frame register.
+    SetFrameRegister {
+        offset: u32,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clause {
+    pub kind: ClauseKind,
+    pub protected: Range<u32>,
+    pub handler: Range<u32>,
+    /// This clause and the one before it are handlers of one try.
+    pub same_try: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClauseKind {
+    /// `class_token` is the value that the host gave for the IL clause.
+    Catch {
+        class_token: u32,
+    },
+    Filter {
+        start: u32,
+    },
+    Finally,
+    Fault,
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The register that frame offsets are relative to, in the body and in every funclet. `None` if there is no frame.
+    pub register: Option<u8>,
+    /// The caller's stack pointer before its call instruction, less the frame register.
+    pub caller_sp_offset: u32,
+    /// The size of the area for outgoing arguments, at the stack pointer.
+    pub outgoing_bytes: u32,
+    /// The frame offset at which the generic context stays from the end of the prolog onwards.
+    pub generic_context: Option<i32>,
+    pub has_tail_calls: bool,
+}
+
+/// Where references are before each instruction. The state at a return address is the state during that call, plus
+/// the call's result registers.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GcMap {
+    /// Sorted, disjoint and not adjacent. All but prologs, epilogs and the passing of references on the stack.
+    pub interruptible: Vec<Range<u32>>,
+    /// Frame locations that hold a reference or null wherever the method is interruptible.
+    pub untracked: Vec<GcRoot>,
+    /// Each root appears once.
+    pub tracked: Vec<TrackedRoot>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TrackedRoot {
+    pub root: GcRoot,
+    /// Sorted, disjoint and not adjacent. They may reach into code that is not interruptible.
+    pub live: Vec<Range<u32>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GcRoot {
+    pub location: GcLocation,
+    pub interior: bool,
+    /// Set for pinned locals, and for the frame locations of a filter, whose parent frame reports them too.
+    pub pinned: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum GcLocation {
+    Register(u8),
+    /// Relative to [`Frame::register`].
+    Frame(i32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IlMapping {
+    pub native: u32,
+    pub source: IlSource,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IlSource {
+    Prolog,
+    Epilog,
+    Offset(u32),
+}
+
+/// What listings and metrics need beside the bytes. Empty unless [`crate::Options::annotate`] is set.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Annotations {
+    /// In code order, covering the code.
+    pub blocks: Vec<BlockNote>,
+    /// The name of the handle or call target in the instruction that starts at each offset.
+    pub symbols: Vec<(u32, String)>,
+    /// Why the instruction that starts at each offset was added by the register allocator.
+    pub transfers: Vec<(u32, Transfer)>,
+    pub locals: Vec<LocalNote>,
+    pub dump: String,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BlockNote {
+    pub code: Range<u32>,
+    pub loop_depth: u32,
+    /// The cold code that a failed check branches to.
+    pub is_stub: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Transfer {
+    /// A store to the home of a handler-live local.
+    WriteThrough,
+    /// A load from the home of a handler-live local.
+    HomeReload,
+    Spill,
+    Reload,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LocalNote {
+    /// `this`, `arg1`, `loc0` or `tmp7`, with `+offset` for a field of a struct.
+    pub name: String,
+    pub type_name: &'static str,
+    pub placement: Placement,
+    /// Its bytes in the frame, relative to [`Frame::register`].
+    pub frame: Option<Range<i32>>,
+    /// `frame` is the home of a handler-live local whose address is not taken.
+    pub is_home: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Placement {
+    Register,
+    /// Uses read a register and definitions reach the home.
+    WriteThrough,
+    Memory(Why),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Why {
+    AddressTaken,
+    Pinned,
+    /// It is handler-live, and write-through is off.
+    HandlerLive,
+    /// It gave its register up for part of its life.
+    Pressure,
+    ReadOnlyByHandler,
+}
+
+impl Placement {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Register => "enregistered",
+            Self::WriteThrough => "write-through",
+            Self::Memory(Why::AddressTaken) => "memory: address taken",
+            Self::Memory(Why::Pinned) => "memory: pinned",
+            Self::Memory(Why::HandlerLive) => "memory: handler-live",
+            Self::Memory(Why::Pressure) => "spilled: pressure",
+            Self::Memory(Why::ReadOnlyByHandler) => "memory: read only by a handler",
+        }
+    }
+}
