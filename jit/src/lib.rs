@@ -1,9 +1,12 @@
 //! An optimising JIT back end for .NET IL.
 
+pub mod config;
 mod decline;
 mod options;
 pub mod output;
+pub mod pattern;
 
+pub use config::{Config, ConfigError, MethodSelection};
 pub use decline::{Decline, DeclineKind};
 pub use eh::EhMode;
 pub use options::{CpuFeatures, Options, Stress};

@@ -1,0 +1,312 @@
+//! The switches: one table of their names, values, defaults and help.
+
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+
+use eh::EhMode;
+
+use crate::pattern::Patterns;
+use crate::{Options, Stress};
+
+/// Which methods a host hands to the compiler.
+#[derive(Clone, Debug)]
+pub enum MethodSelection {
+    /// Those with a handler.
+    Eh,
+    All,
+    Patterns(Patterns),
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    pub eh: EhMode,
+    pub methods: MethodSelection,
+    pub stress: Stress,
+    pub log: Option<PathBuf>,
+    /// The methods to print a listing of.
+    pub disasm: Patterns,
+    pub disasm_summary: bool,
+    pub disasm_diffable: bool,
+    /// The methods to print the IR of, after each phase.
+    pub dump: Patterns,
+    /// Where listings and dumps go, if not to stdout.
+    pub stdout_file: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConfigError {
+    #[error("{0:?} is not of the form KEY=VALUE")]
+    NotAPair(String),
+    #[error("there is no switch {0:?}; the switches are {names}", names = switch_names())]
+    UnknownSwitch(String),
+    #[error("{switch} has no value {value:?}; its values are {valid}")]
+    UnknownValue { switch: &'static str, value: String, valid: String },
+}
+
+#[non_exhaustive]
+pub struct Switch {
+    pub name: &'static str,
+    /// Empty where the switch does nothing unless it is set.
+    pub default: &'static str,
+    pub help: &'static str,
+    values: Values,
+}
+
+enum Values {
+    /// One of the words. The function gets its position.
+    OneOf(fn() -> Vec<&'static str>, fn(&mut Config, usize)),
+    /// A comma list of the words. The function gets the position of each.
+    ListOf(fn() -> Vec<&'static str>, fn(&mut Config, usize)),
+    Flag(fn(&mut Config, bool)),
+    /// Text that the string describes.
+    Text(&'static str, fn(&mut Config, &str)),
+    File(fn(&mut Config, PathBuf)),
+}
+
+const DEFAULT_EH: (&str, EhMode) = ("interval", EhMode::Interval);
+const EH_MODES: &[(&str, EhMode)] = &[("off", EhMode::Off), ("interval", EhMode::Interval)];
+
+type StressFlag = fn(&mut Stress) -> &mut bool;
+const STRESS_FLAGS: &[(&str, StressFlag)] = &[
+    ("regs", |stress| &mut stress.regs),
+    ("spill", |stress| &mut stress.spill),
+    ("verify", |stress| &mut stress.verify),
+];
+
+/// Where two switches set one thing, the later one wins.
+pub const SWITCHES: &[Switch] = &[
+    Switch {
+        name: "DOTNET_EnableEHWriteThru",
+        default: "1",
+        help: "`0` means `THRU_EH=off`. `THRU_EH` wins where both are set",
+        values: Values::Flag(|config, on| config.eh = if on { DEFAULT_EH.1 } else { EhMode::Off }),
+    },
+    Switch {
+        name: "THRU_EH",
+        default: DEFAULT_EH.0,
+        help: "Where a local lives when a handler can read it",
+        values: Values::OneOf(|| words(EH_MODES), |config, index| config.eh = EH_MODES[index].1),
+    },
+    Switch {
+        name: "THRU_METHODS",
+        default: "eh",
+        help: "Which methods the plug-in takes. `eh` is all those with a handler",
+        values: Values::Text("`eh`, `all`, or patterns", |config, text| config.methods = method_selection(text)),
+    },
+    Switch {
+        name: "THRU_STRESS",
+        default: "",
+        help: "`regs` allocates from few registers, `spill` gives each up early, and `verify` runs every checker after each phase",
+        values: Values::ListOf(
+            || words(STRESS_FLAGS),
+            |config, index| *STRESS_FLAGS[index].1(&mut config.stress) = true,
+        ),
+    },
+    Switch {
+        name: "THRU_LOG",
+        default: "",
+        help: "Appends one JSON line for each selected method, as it finishes",
+        values: Values::File(|config, path| config.log = Some(path)),
+    },
+    Switch {
+        name: "DOTNET_JitDisasm",
+        default: "",
+        help: "Prints a listing of these methods",
+        values: Values::Text("patterns", |config, text| config.disasm = Patterns::parse(text)),
+    },
+    Switch {
+        name: "DOTNET_JitDisasmSummary",
+        default: "0",
+        help: "Prints one line for each compiled method",
+        values: Values::Flag(|config, on| config.disasm_summary = on),
+    },
+    Switch {
+        name: "DOTNET_JitDisasmDiffable",
+        default: "0",
+        help: "Leaves addresses out of listings, so that they are the same from run to run",
+        values: Values::Flag(|config, on| config.disasm_diffable = on),
+    },
+    Switch {
+        name: "DOTNET_JitDump",
+        default: "",
+        help: "Prints the IR of these methods after each phase",
+        values: Values::Text("patterns", |config, text| config.dump = Patterns::parse(text)),
+    },
+    Switch {
+        name: "DOTNET_JitStdOutFile",
+        default: "",
+        help: "Appends listings, summaries and dumps to this file in place of stdout",
+        values: Values::File(|config, path| config.stdout_file = Some(path)),
+    },
+];
+
+fn words<T>(table: &[(&'static str, T)]) -> Vec<&'static str> {
+    table.iter().map(|(word, _)| *word).collect()
+}
+
+fn switch_names() -> String {
+    SWITCHES.iter().map(|switch| switch.name).collect::<Vec<_>>().join(", ")
+}
+
+fn method_selection(text: &str) -> MethodSelection {
+    match text.to_ascii_lowercase().as_str() {
+        "eh" => MethodSelection::Eh,
+        "all" => MethodSelection::All,
+        _ => MethodSelection::Patterns(Patterns::parse(text)),
+    }
+}
+
+impl Switch {
+    /// The values that the switch takes, as Markdown.
+    pub fn describe_values(&self) -> String {
+        let quoted = |words: Vec<&str>| words.iter().map(|word| format!("`{word}`")).collect::<Vec<_>>().join(", ");
+        match self.values {
+            Values::OneOf(words, _) => quoted(words()),
+            Values::ListOf(words, _) => format!("a comma list of {}", quoted(words())),
+            Values::Flag(_) => quoted(vec!["0", "1"]),
+            Values::Text(description, _) => description.to_owned(),
+            Values::File(_) => "a file".to_owned(),
+        }
+    }
+
+    /// An empty value leaves the switch unset, as `NAME= command` does for a shell's user.
+    fn apply(&self, config: &mut Config, value: &OsStr) -> Result<(), ConfigError> {
+        let text = value.to_string_lossy();
+        let text = text.trim();
+        match self.values {
+            _ if text.is_empty() => {}
+            Values::OneOf(words, set) => set(config, self.position(&words(), text)?),
+            Values::ListOf(words, set) => {
+                for word in text.split(',').map(str::trim).filter(|word| !word.is_empty()) {
+                    set(config, self.position(&words(), word)?);
+                }
+            }
+            Values::Flag(set) => set(config, self.position(&["0", "1"], text)? == 1),
+            Values::Text(_, set) => set(config, text),
+            Values::File(set) => set(config, value.into()),
+        }
+        Ok(())
+    }
+
+    fn position(&self, words: &[&str], value: &str) -> Result<usize, ConfigError> {
+        words.iter().position(|word| word.eq_ignore_ascii_case(value)).ok_or_else(|| ConfigError::UnknownValue {
+            switch: self.name,
+            value: value.to_owned(),
+            valid: words.join(", "),
+        })
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            eh: DEFAULT_EH.1,
+            methods: MethodSelection::Eh,
+            stress: Stress::default(),
+            log: None,
+            disasm: Patterns::default(),
+            disasm_summary: false,
+            disasm_diffable: false,
+            dump: Patterns::default(),
+            stdout_file: None,
+        }
+    }
+}
+
+impl Config {
+    pub fn from_env() -> Result<Self, ConfigError> {
+        Self::from_lookup(std::env::var_os)
+    }
+
+    /// Reads `KEY=VALUE` pairs, and ignores the environment. The last pair for a key counts.
+    pub fn from_pairs(pairs: &[impl AsRef<str>]) -> Result<Self, ConfigError> {
+        let mut settings = Vec::new();
+        for pair in pairs.iter().map(AsRef::as_ref) {
+            let (key, value) = pair.split_once('=').ok_or_else(|| ConfigError::NotAPair(pair.to_owned()))?;
+            let switch = SWITCHES.iter().find(|switch| switch.name.eq_ignore_ascii_case(key.trim()));
+            settings.push((switch.ok_or_else(|| ConfigError::UnknownSwitch(key.to_owned()))?.name, value));
+        }
+        Self::from_lookup(|name| settings.iter().rfind(|(key, _)| *key == name).map(|(_, value)| value.into()))
+    }
+
+    fn from_lookup(lookup: impl Fn(&'static str) -> Option<OsString>) -> Result<Self, ConfigError> {
+        let mut config = Self::default();
+        for switch in SWITCHES {
+            if let Some(value) = lookup(switch.name) {
+                switch.apply(&mut config, &value)?;
+            }
+        }
+        Ok(config)
+    }
+
+    /// What these switches ask of each compilation. The host adds the target, and turns on annotations and dumps for
+    /// the methods that it lists.
+    pub fn options(&self) -> Options {
+        Options { eh: self.eh, stress: self.stress, ..Options::default() }
+    }
+
+    /// The values of `THRU_EH`.
+    pub fn eh_modes() -> Vec<&'static str> {
+        words(EH_MODES)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(pairs: &[&str]) -> Config {
+        Config::from_pairs(pairs).unwrap()
+    }
+
+    fn error(pair: &str) -> String {
+        Config::from_pairs(&[pair]).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn the_table_states_the_real_defaults() {
+        for switch in SWITCHES {
+            let config = parse(&[&format!("{}={}", switch.name, switch.default)]);
+            assert_eq!(format!("{config:?}"), format!("{:?}", Config::default()), "{}", switch.name);
+        }
+        assert_eq!(Config::default().eh, Options::default().eh);
+    }
+
+    #[test]
+    fn case_and_spaces_do_not_matter() {
+        let config = parse(&["THRU_EH= OFF ", "THRU_STRESS=Regs , verify,", "THRU_METHODS= ALL", "THRU_LOG= A b"]);
+        assert_eq!(config.options().eh, EhMode::Off);
+        assert_eq!(config.options().stress, Stress { regs: true, spill: false, verify: true });
+        assert!(matches!(config.methods, MethodSelection::All));
+        assert_eq!(config.log, Some(" A b".into()));
+    }
+
+    #[test]
+    fn thru_eh_wins_over_the_dotnet_switch() {
+        assert_eq!(parse(&["DOTNET_EnableEHWriteThru=0"]).eh, EhMode::Off);
+        assert_eq!(parse(&["THRU_EH=interval", "DOTNET_EnableEHWriteThru=0"]).eh, EhMode::Interval);
+        assert_eq!(parse(&["THRU_EH=off", "DOTNET_EnableEHWriteThru=1"]).eh, EhMode::Off);
+    }
+
+    #[test]
+    fn errors_list_what_is_valid() {
+        assert!(error("THRU_EH=on").ends_with(&format!("its values are {}", Config::eh_modes().join(", "))));
+        assert!(error("THRU_STRESS=regs,heat").contains("\"heat\"; its values are regs, spill, verify"));
+        assert!(error("THRU_E=off").contains("THRU_EH"));
+        assert!(error("off").contains("KEY=VALUE"));
+    }
+
+    #[test]
+    fn the_manual_lists_the_table() {
+        let row = |switch: &Switch| {
+            let default = if switch.default.is_empty() { "unset".to_owned() } else { format!("`{}`", switch.default) };
+            format!("| `{}` | {} | {default} | {} |\n", switch.name, switch.describe_values(), switch.help)
+        };
+        let header = "| Variable | Values | Default | Meaning |\n| --- | --- | --- | --- |\n";
+        let table = format!("{header}{}\n", SWITCHES.iter().map(row).collect::<String>());
+        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/switches.md")).unwrap();
+        assert!(manual.contains(&table), "docs/switches.md should hold this table:\n{table}");
+    }
+}
