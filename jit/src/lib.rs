@@ -2,6 +2,7 @@
 
 pub mod config;
 mod decline;
+pub mod host;
 mod options;
 pub mod output;
 pub mod pattern;

@@ -1,0 +1,132 @@
+//! What the compiler asks of the runtime that it compiles for.
+//!
+//! Each question is as coarse as an IL instruction: the host resolves the token and answers with a plan, a value that
+//! says what code to emit. The compiler never asks which host it serves. Objects are laid out as [`object`] says.
+
+mod calls;
+mod fields;
+mod lookup;
+mod method;
+pub mod object;
+mod types;
+
+pub use calls::{
+    ArrayAccess, CallKind, CallPlan, Construction, DelegateConstructor, Dispatch, FunctionAddress, FunctionPointer,
+    Intrinsic, ThisTransform, VirtualLookup,
+};
+pub use fields::{ClassInit, FieldAccess, FieldPlan, FieldStorage, InitFlag, InitialData, StaticBase};
+
+pub use lookup::{
+    ContextSource, EntryPoint, Helper, HelperCall, Lookup, LookupFallback, ObjectConstant, RuntimeLookup, Symbol,
+};
+pub use method::{Convention, EhClause, EhClauseKind, Local, MethodBody, Monitor, Scope, Signature};
+pub use types::{
+    Allocation, BoxKind, BoxPlan, CastPlan, CastTest, ClassTraits, IlType, LayoutField, NewArrayPlan, StructLayout,
+    TokenPlan, TokenTarget, TypeInfo, UnboxKind, UnboxPlan,
+};
+
+use crate::Decline;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MethodHandle(pub u64);
+
+/// Any type. In shared generic code it may be the canonical form, which stands for many types at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ClassHandle(pub u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FieldHandle(pub u64);
+
+/// The generic instantiation under which a method's tokens are resolved. Only the host interprets it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ContextHandle(pub u64);
+
+/// A metadata token, as it stands in the IL.
+pub type Token = u32;
+
+pub type Result<T> = std::result::Result<T, Decline>;
+
+/// A runtime, for the length of one compilation. An error declines the method.
+pub trait Host {
+    /// `context` is `None` for the method being compiled, and [`CallPlan::context`] for a callee that is to be inlined.
+    fn method_body(&self, method: MethodHandle, context: Option<ContextHandle>) -> Result<MethodBody<'_>>;
+
+    /// Where a [`Dispatch::Direct`] call goes.
+    fn entry_point(&self, method: MethodHandle) -> Result<EntryPoint>;
+
+    fn helper(&self, helper: Helper) -> Result<EntryPoint>;
+
+    /// `call`, `callvirt`, `newobj` and `jmp`. `constrained` is the operand of a `constrained.` prefix.
+    fn resolve_call(
+        &self,
+        scope: Scope,
+        token: Token,
+        constrained: Option<Token>,
+        kind: CallKind,
+    ) -> Result<CallPlan<'_>>;
+
+    /// `ldftn`, or `ldvirtftn` if `is_virtual`.
+    fn resolve_function_pointer(
+        &self,
+        scope: Scope,
+        token: Token,
+        constrained: Option<Token>,
+        is_virtual: bool,
+    ) -> Result<FunctionPointer>;
+
+    /// `calli`.
+    fn resolve_signature(&self, scope: Scope, token: Token) -> Result<Signature>;
+
+    /// A faster constructor for a delegate of `class` whose function pointer is known to be that of `target`.
+    fn delegate_constructor(
+        &self,
+        constructor: MethodHandle,
+        class: ClassHandle,
+        target: MethodHandle,
+    ) -> Result<Option<DelegateConstructor>>;
+
+    fn resolve_field(&self, scope: Scope, token: Token, access: FieldAccess) -> Result<FieldPlan>;
+
+    /// The bytes in the image that a static field is mapped to, if it is such a field.
+    fn initial_data(&self, field: FieldHandle) -> Result<Option<InitialData>>;
+
+    /// `ldstr`.
+    fn string_literal(&self, scope: Scope, token: Token) -> Result<ObjectConstant>;
+
+    /// For instructions that need only to know what the type is, such as `ldobj`, `initobj` and `sizeof`.
+    fn resolve_type(&self, scope: Scope, token: Token) -> Result<TypeInfo>;
+
+    /// The type's handle at run time, for `ldelema`, `mkrefany` and `refanyval`.
+    fn type_handle(&self, scope: Scope, token: Token) -> Result<Lookup>;
+
+    /// `newarr`, whose token names the element.
+    fn resolve_new_array(&self, scope: Scope, token: Token) -> Result<NewArrayPlan>;
+
+    /// `castclass` if `throws`, or else `isinst`.
+    fn resolve_cast(&self, scope: Scope, token: Token, throws: bool) -> Result<CastPlan>;
+
+    fn resolve_box(&self, scope: Scope, token: Token) -> Result<BoxPlan>;
+
+    /// `unbox` and `unbox.any`.
+    fn resolve_unbox(&self, scope: Scope, token: Token) -> Result<UnboxPlan>;
+
+    /// `ldtoken`.
+    fn resolve_token(&self, scope: Scope, token: Token) -> Result<TokenPlan>;
+
+    /// The address of the `System.Type` of an exact class, if that object never moves.
+    fn type_object(&self, class: ClassHandle) -> Result<Option<Symbol>>;
+
+    /// `System.TypedReference`: a byref, then a type handle.
+    fn typed_reference_class(&self) -> Result<ClassHandle>;
+
+    /// The compiler asks once for each class of an [`IlType::Struct`] that it meets.
+    fn struct_layout(&self, class: ClassHandle) -> Result<StructLayout>;
+
+    fn class_traits(&self, class: ClassHandle) -> Result<ClassTraits>;
+
+    /// Whether the two are one type. `None` if that depends on the instantiation of shared code.
+    fn types_equal(&self, first: ClassHandle, second: ClassHandle) -> Result<Option<bool>>;
+
+    /// Whether an object of exactly `from` (boxed, if a value type) is an instance of `to`. `None` if not known.
+    fn can_cast(&self, from: ClassHandle, to: ClassHandle) -> Result<Option<bool>>;
+}
