@@ -1,0 +1,88 @@
+//! Natural loops.
+
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+
+use crate::{Block, Dominators, FlowGraph};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Loop(u32);
+entity_impl!(Loop, "loop");
+
+#[derive(Clone, Debug)]
+pub struct LoopData {
+    pub header: Block,
+    pub parent: Option<Loop>,
+    /// In reverse postorder, those of inner loops included. Only catches that come back into the loop belong to it.
+    pub blocks: Vec<Block>,
+    /// 1 for an outermost loop.
+    pub depth: u32,
+    pub is_innermost: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Loops {
+    /// An inner loop comes before the loop around it.
+    pub all: PrimaryMap<Loop, LoopData>,
+    innermost: SecondaryMap<Block, Option<Loop>>,
+}
+
+impl Loops {
+    pub fn new(graph: &FlowGraph, dominators: &Dominators) -> Self {
+        let mut loops = Self { all: PrimaryMap::new(), innermost: SecondaryMap::new() };
+        let mut pending: Vec<Block> = Vec::new();
+        for &header in graph.order.iter().rev() {
+            pending.extend(graph.predecessors(header).iter().filter(|&&from| dominators.dominates(header, from)));
+            if !pending.is_empty() {
+                loops.discover(graph, header, &mut pending);
+            }
+        }
+        for id in loops.all.keys().rev() {
+            loops.all[id].depth = loops.all[id].parent.map_or(1, |parent| loops.all[parent].depth + 1);
+        }
+        for &block in &graph.order {
+            let mut next = loops.innermost[block];
+            while let Some(id) = next {
+                loops.all[id].blocks.push(block);
+                next = loops.all[id].parent;
+            }
+        }
+        loops
+    }
+
+    /// Walks back from the latches in `pending` to the header, and adopts the loops that it meets.
+    fn discover(&mut self, graph: &FlowGraph, header: Block, pending: &mut Vec<Block>) {
+        let id = self.all.push(LoopData { header, parent: None, blocks: Vec::new(), depth: 0, is_innermost: true });
+        self.innermost[header] = Some(id);
+        while let Some(block) = pending.pop() {
+            match self.around(block).last() {
+                None => {
+                    self.innermost[block] = Some(id);
+                    pending.extend(graph.predecessors(block));
+                }
+                Some(inner) if inner != id => {
+                    self.all[inner].parent = Some(id);
+                    self.all[id].is_innermost = false;
+                    pending.extend(graph.predecessors(self.all[inner].header));
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    pub fn innermost(&self, block: Block) -> Option<Loop> {
+        self.innermost[block]
+    }
+
+    /// The loops that hold a block, from the inside out.
+    pub fn around(&self, block: Block) -> impl Iterator<Item = Loop> + '_ {
+        std::iter::successors(self.innermost[block], |&id| self.all[id].parent)
+    }
+
+    pub fn contains(&self, id: Loop, block: Block) -> bool {
+        self.around(block).any(|outer| outer == id)
+    }
+
+    pub fn depth(&self, block: Block) -> u32 {
+        self.innermost[block].map_or(0, |id| self.all[id].depth)
+    }
+}
