@@ -24,6 +24,8 @@ pub struct Config {
     pub methods: MethodSelection,
     pub stress: Stress,
     pub log: Option<PathBuf>,
+    /// The methods whose compilation is made to panic.
+    pub panic: Patterns,
     /// The methods to print a listing of.
     pub disasm: Patterns,
     pub disasm_summary: bool,
@@ -109,6 +111,12 @@ pub const SWITCHES: &[Switch] = &[
         default: "",
         help: "Appends one JSON line for each selected method, as it finishes",
         values: Values::File(|config, path| config.log = Some(path)),
+    },
+    Switch {
+        name: "THRU_PANIC",
+        default: "",
+        help: "Makes the compiler panic on these methods, to show that the program survives a compiler bug",
+        values: Values::Text("patterns", |config, text| config.panic = Patterns::parse(text)),
     },
     Switch {
         name: "DOTNET_JitDisasm",
@@ -206,6 +214,7 @@ impl Default for Config {
             methods: MethodSelection::Eh,
             stress: Stress::default(),
             log: None,
+            panic: Patterns::default(),
             disasm: Patterns::default(),
             disasm_summary: false,
             disasm_diffable: false,

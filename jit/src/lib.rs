@@ -3,6 +3,7 @@
 pub mod config;
 mod decline;
 pub mod host;
+pub mod log;
 mod options;
 pub mod output;
 pub mod pattern;

@@ -1,0 +1,187 @@
+//! [`jit::host::Host`] for CoreCLR. Each module turns the runtime's answers about one family of instructions into plans.
+
+mod body;
+mod calls;
+mod fields;
+mod layout;
+mod linker;
+mod memo;
+mod objects;
+mod types;
+
+use jit::host::{
+    BoxPlan, CallKind, CallPlan, CastPlan, ClassHandle, ClassTraits, ContextHandle, DelegateConstructor, Dispatch,
+    EntryPoint, FieldAccess, FieldHandle, FieldPlan, FunctionPointer, Helper, Host, InitialData, Lookup, MethodBody,
+    MethodHandle, NewArrayPlan, ObjectConstant, Scope, Signature, StructLayout, Symbol, Token, TokenPlan, TypeInfo,
+    UnboxPlan,
+};
+
+use crate::ee::{Class, Context, Ee, Field, Method, MethodInfo, Module, ResolvedToken, Result, TokenKind};
+use linker::Linker;
+use memo::Memo;
+
+/// The runtime's view of a [`Scope`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Site {
+    caller: Method,
+    module: Module,
+    context: Context,
+}
+
+impl From<Scope> for Site {
+    fn from(scope: Scope) -> Self {
+        Self { caller: Method(scope.method.0), module: Module(scope.module), context: Context(scope.context.0) }
+    }
+}
+
+impl Site {
+    fn resolve(self, ee: Ee, token: Token, kind: TokenKind) -> Result<ResolvedToken> {
+        ee.resolve_token(self.module, self.context, token, kind)
+    }
+}
+
+/// It trusts the compiler to hand back only the handles that it was given.
+pub struct CoreClr<'request> {
+    ee: Ee<'request>,
+    root: &'request MethodInfo,
+    linker: Linker<'request>,
+    calls: Memo<(Site, Token, Option<Token>, u8), CallPlan<'request>>,
+    fields: Memo<(Site, Token, u8), FieldPlan>,
+    types: Memo<(Site, Token), TypeInfo>,
+}
+
+impl<'request> CoreClr<'request> {
+    /// Symbols and layouts get names only `with_names`, as fetching them is slow.
+    pub fn new(ee: Ee<'request>, root: &'request MethodInfo, with_names: bool) -> Self {
+        let linker = Linker::new(ee, with_names);
+        Self { ee, root, linker, calls: Memo::default(), fields: Memo::default(), types: Memo::default() }
+    }
+}
+
+impl Host for CoreClr<'_> {
+    fn method_body(&self, method: MethodHandle, context: Option<ContextHandle>) -> Result<MethodBody<'_>> {
+        match context {
+            None => body::root(&self.linker, self.root),
+            Some(context) => body::inlinee(&self.linker, Method(method.0), Context(context.0)),
+        }
+    }
+
+    fn entry_point(&self, method: MethodHandle) -> Result<EntryPoint> {
+        self.linker.method_entry(Method(method.0))
+    }
+
+    fn helper(&self, helper: Helper) -> Result<EntryPoint> {
+        self.linker.helper(linker::helper_id(helper))
+    }
+
+    fn resolve_call(
+        &self,
+        scope: Scope,
+        token: Token,
+        constrained: Option<Token>,
+        kind: CallKind,
+    ) -> Result<CallPlan<'_>> {
+        let site = scope.into();
+        let plan = || calls::call(&self.linker, site, token, constrained, kind);
+        // A dispatch cell learns the one class that its call site sees, so each site needs its own.
+        let can_share = |plan: &CallPlan| !matches!(plan.dispatch, Dispatch::Stub { .. });
+        self.calls.get_keeping_if((site, token, constrained, kind as u8), plan, can_share)
+    }
+
+    fn resolve_function_pointer(
+        &self,
+        scope: Scope,
+        token: Token,
+        constrained: Option<Token>,
+        is_virtual: bool,
+    ) -> Result<FunctionPointer> {
+        calls::function_pointer(&self.linker, scope.into(), token, constrained, is_virtual)
+    }
+
+    fn resolve_signature(&self, scope: Scope, token: Token) -> Result<Signature> {
+        let site = Site::from(scope);
+        types::signature(self.ee, &self.ee.standalone_signature(site.module, token, site.context)?)
+    }
+
+    fn delegate_constructor(
+        &self,
+        constructor: MethodHandle,
+        class: ClassHandle,
+        target: MethodHandle,
+    ) -> Result<Option<DelegateConstructor>> {
+        let (constructor, target) = (Method(constructor.0), Method(target.0));
+        calls::delegate_constructor(&self.linker, self.root.method, constructor, Class(class.0), target)
+    }
+
+    fn resolve_field(&self, scope: Scope, token: Token, access: FieldAccess) -> Result<FieldPlan> {
+        let site = scope.into();
+        self.fields.get((site, token, access as u8), || fields::field(&self.linker, site, token, access))
+    }
+
+    fn initial_data(&self, field: FieldHandle) -> Result<Option<InitialData>> {
+        fields::initial_data(&self.linker, Field(field.0))
+    }
+
+    fn string_literal(&self, scope: Scope, token: Token) -> Result<ObjectConstant> {
+        let mut address = 0;
+        let access = self.ee.string_literal(Module(scope.module), token, &mut address)?;
+        self.linker.string(access, address)
+    }
+
+    fn resolve_type(&self, scope: Scope, token: Token) -> Result<TypeInfo> {
+        let site = Site::from(scope);
+        self.types.get((site, token), || types::info(self.ee, site.resolve(self.ee, token, TokenKind::Class)?.class))
+    }
+
+    fn type_handle(&self, scope: Scope, token: Token) -> Result<Lookup> {
+        let site = Site::from(scope);
+        self.linker.handle(site, &site.resolve(self.ee, token, TokenKind::Class)?)
+    }
+
+    fn resolve_new_array(&self, scope: Scope, token: Token) -> Result<NewArrayPlan> {
+        objects::new_array(&self.linker, scope.into(), token)
+    }
+
+    fn resolve_cast(&self, scope: Scope, token: Token, throws: bool) -> Result<CastPlan> {
+        objects::cast(&self.linker, scope.into(), token, throws)
+    }
+
+    fn resolve_box(&self, scope: Scope, token: Token) -> Result<BoxPlan> {
+        let site = Site::from(scope);
+        objects::boxing(&self.linker, site, &site.resolve(self.ee, token, TokenKind::Box)?)
+    }
+
+    fn resolve_unbox(&self, scope: Scope, token: Token) -> Result<UnboxPlan> {
+        objects::unboxing(&self.linker, scope.into(), token)
+    }
+
+    fn resolve_token(&self, scope: Scope, token: Token) -> Result<TokenPlan> {
+        objects::token(&self.linker, scope.into(), token)
+    }
+
+    fn type_object(&self, class: ClassHandle) -> Result<Option<Symbol>> {
+        objects::type_object(&self.linker, Class(class.0))
+    }
+
+    fn typed_reference_class(&self) -> Result<ClassHandle> {
+        Ok(ClassHandle(self.ee.typed_reference_class()?.0))
+    }
+
+    fn struct_layout(&self, class: ClassHandle) -> Result<StructLayout> {
+        let class = Class(class.0);
+        let name = self.linker.name(|ee| crate::names::class(ee, class))?;
+        Ok(StructLayout { name, ..layout::of(self.ee, class)? })
+    }
+
+    fn class_traits(&self, class: ClassHandle) -> Result<ClassTraits> {
+        types::traits(self.ee, Class(class.0))
+    }
+
+    fn types_equal(&self, first: ClassHandle, second: ClassHandle) -> Result<Option<bool>> {
+        self.ee.compare_for_equality(Class(first.0), Class(second.0)).map(types::certainty)
+    }
+
+    fn can_cast(&self, from: ClassHandle, to: ClassHandle) -> Result<Option<bool>> {
+        self.ee.compare_for_cast(Class(from.0), Class(to.0)).map(types::certainty)
+    }
+}

@@ -1,0 +1,66 @@
+//! The way of a request: select, compile, publish, report.
+
+use std::time::Instant;
+
+use jit::output::CompiledMethod;
+use jit::{Config, MethodSelection};
+
+use crate::ee::{CodeMemory, Result, jit_flag};
+use crate::publish::publish;
+use crate::report::Reporter;
+use crate::request::Request;
+use crate::unmatched::Unmatched;
+use crate::{panics, policy};
+
+pub struct Plugin {
+    config: Config,
+    reporter: Reporter,
+    unmatched: Unmatched,
+}
+
+impl Plugin {
+    pub fn from_env() -> std::result::Result<Self, String> {
+        let config = Config::from_env().map_err(|error| error.to_string())?;
+        let mut patterns = vec![("DOTNET_JitDisasm", &config.disasm), ("DOTNET_JitDump", &config.dump)];
+        if let MethodSelection::Patterns(methods) = &config.methods {
+            patterns.push(("THRU_METHODS", methods));
+        }
+        Ok(Self { reporter: Reporter::open(&config)?, unmatched: Unmatched::new(&patterns), config })
+    }
+
+    /// `None` or an error leaves the method to the runtime's own JIT.
+    pub fn serve<'request>(&self, request: &Request<'request>) -> Result<Option<CodeMemory<'request>>> {
+        self.unmatched.observe(request);
+        if !policy::selects(&self.config.methods, request) {
+            return Ok(None);
+        }
+        let start = Instant::now();
+        let result = panics::catch(|| self.compile_and_publish(request)).flatten();
+        self.reporter.log(request, result.as_ref().map(|(method, _)| method), start.elapsed());
+        let (method, memory) = result?;
+        // The runtime has the code now, so a bug in the printer must not turn it into a decline.
+        let _ = panics::catch(|| self.reporter.print(&self.config, request, &method));
+        Ok(Some(memory))
+    }
+
+    fn compile_and_publish<'request>(
+        &self,
+        request: &Request<'request>,
+    ) -> Result<(CompiledMethod, CodeMemory<'request>)> {
+        policy::admit(request)?;
+        let mut options = self.config.options();
+        options.dump = request.matches(&self.config.dump);
+        options.annotate = options.dump || request.matches(&self.config.disasm);
+        let method = request.compile(&options)?;
+        assert!(!request.matches(&self.config.panic), "THRU_PANIC asked for this");
+        let memory = publish(request.ee, request.info, &method)?;
+        if request.has(jit_flag::TIER0) {
+            request.ee.mark_optimised(request.info.method)?;
+        }
+        Ok((method, memory))
+    }
+
+    pub fn finish(&self) {
+        self.unmatched.warn();
+    }
+}
