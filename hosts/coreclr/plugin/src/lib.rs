@@ -54,7 +54,7 @@ extern "C" fn startup(_host: *mut c_void) {
         Err(message) => {
             report::warn(&message);
             // SAFETY: it takes no pointers. Unlike `exit`, it runs no handlers of the half-started runtime.
-            unsafe { libc::_exit(2) }
+            unsafe { libc::_exit(1) }
         }
     }
     // SAFETY: the runtime never unloads its JITs, so the function is still there at exit. `ProcessShutdownWork` would
