@@ -29,6 +29,25 @@ impl Patterns {
         self.0.iter()
     }
 
+    /// The same patterns less their instantiations and argument types.
+    pub fn for_any_types(&self) -> Self {
+        let loosen = |pattern: &Pattern| {
+            let head = split_arguments(&pattern.text).0;
+            Pattern::parse(&match split_outside_brackets(head, ':') {
+                Some((class, method)) => format!("{}:{}", without_instantiation(class), without_instantiation(method)),
+                // What follows a class's instantiation is the method.
+                None => match split_outside_brackets(head, '[')
+                    .map(|(open, rest)| (open, split_outside_brackets(rest, ']')))
+                {
+                    Some((open, Some((_, method)))) => format!("{open}{}", without_instantiation(method)),
+                    Some((open, None)) => open.to_owned(),
+                    None => head.to_owned(),
+                },
+            })
+        };
+        Self(self.0.iter().map(loosen).collect())
+    }
+
     /// `assembly` is a simple name, and `method` a name as listings print it.
     pub fn matches(&self, assembly: &str, method: &str) -> bool {
         self.0.iter().any(|pattern| pattern.matches(assembly, method))
@@ -258,6 +277,18 @@ mod tests {
             &["Add", "Add[long]", "Dictionary:Add", "Dictionary`2:Add", "Dictionary[int,*]:Add", "Dictionary.Add[*]"],
             &["Add[int]", "Dictionary`2[long,*]:Add", "__Canon]:Add"],
         );
+    }
+
+    #[test]
+    fn types_can_be_left_for_later() {
+        let open = "N.Map`2[K,V]:Add[T](K,V):this";
+        for text in ["N.Map`2[int,A[]]:Add[long](int,A[]):this", "App!Map[int,*].Add[long]", "Add[long]", "Add(int,*)"]
+        {
+            let patterns = Patterns::parse(text);
+            assert!(!patterns.matches("App", open), "{text}");
+            assert!(patterns.for_any_types().matches("App", open), "{text}");
+            assert!(!patterns.for_any_types().matches("App", "N.Map`2[K,V]:Clear():this"), "{text}");
+        }
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The library that .NET 10 loads as an alternative JIT. What it declines goes to the runtime's own JIT.
+//! The library that .NET 10 loads as its JIT. What it declines, it passes on to the runtime's own.
 
 mod ee;
 mod host;
@@ -7,8 +7,10 @@ mod panics;
 mod plugin;
 mod policy;
 mod publish;
+mod recorder;
 mod report;
 mod request;
+mod ryujit;
 mod stack;
 mod unmatched;
 
@@ -16,11 +18,25 @@ use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::sync::OnceLock;
 
-use ee::{Ee, Guid, MethodInfo, jit_result};
+use ee::{CodeMemory, Ee, Guid, MethodInfo, jit_result};
 use plugin::Plugin;
+use recorder::{RECORDER, Recorder};
 use request::Request;
+use ryujit::RyuJit;
 
 static PLUGIN: OnceLock<Plugin> = OnceLock::new();
+static RYUJIT: OnceLock<RyuJit> = OnceLock::new();
+
+/// What becomes of a request.
+enum Answer<'request> {
+    Code(CodeMemory<'request>),
+    /// RyuJIT compiles the method.
+    PassOn,
+    /// RyuJIT compiles a body that only returns.
+    BareReturn,
+    /// The runtime raises an `InvalidProgramException`.
+    Fail,
+}
 
 /// `ICorJitCompiler`, a C++ object with no fields.
 #[repr(C)]
@@ -28,7 +44,8 @@ struct Compiler(&'static Vtable);
 
 #[repr(C)]
 struct Vtable {
-    compile_method: unsafe extern "C" fn(&Compiler, NonNull<c_void>, &MethodInfo, u32, *mut u64, *mut u32) -> u32,
+    compile_method:
+        unsafe extern "C-unwind" fn(&Compiler, NonNull<c_void>, *const MethodInfo, u32, *mut u64, *mut u32) -> u32,
     process_shutdown_work: extern "C" fn(&Compiler, *mut c_void),
     get_version_identifier: unsafe extern "C" fn(&Compiler, *mut Guid),
     set_target_os: extern "C" fn(&Compiler, u32),
@@ -41,21 +58,21 @@ extern "C" fn get_jit() -> &'static Compiler {
 
 /// The runtime calls this once, before any managed code runs.
 #[unsafe(export_name = "jitStartup")]
-extern "C" fn startup(_host: *mut c_void) {
-    // A stock runtime that inherits these aborts, as it cannot find this library. Ours has read them by now.
-    for name in ["DOTNET_AltJit", "DOTNET_AltJitName"] {
-        // SAFETY: the program has not started, so nothing else changes the environment. Removal frees no memory, so
-        // a thread of the runtime that reads it meanwhile sees only valid strings.
-        unsafe { std::env::remove_var(name) };
-    }
+unsafe extern "C" fn startup(host: *mut c_void) {
     panics::silence();
-    match Plugin::from_env() {
-        Ok(plugin) => drop(PLUGIN.set(plugin)),
-        Err(message) => {
-            report::warn(&message);
-            // SAFETY: it takes no pointers. Unlike `exit`, it runs no handlers of the half-started runtime.
-            unsafe { libc::_exit(1) }
+    let start = || {
+        // SAFETY: the runtime passes its `ICorJitHost`.
+        let _ = RYUJIT.set(unsafe { RyuJit::start(host) }?);
+        match Recorder::from_env()? {
+            Some(recorder) => drop(RECORDER.set(recorder)),
+            None => drop(PLUGIN.set(Plugin::from_env()?)),
         }
+        Ok::<_, String>(())
+    };
+    if let Err(message) = start() {
+        report::warn(&message);
+        // SAFETY: it takes no pointers. Unlike `exit`, it runs no handlers of the half-started runtime.
+        unsafe { libc::_exit(1) }
     }
     // SAFETY: the runtime never unloads its JITs, so the function is still there at exit. `ProcessShutdownWork` would
     // not do, as most exits skip it.
@@ -67,33 +84,57 @@ extern "C" fn at_exit() {
 }
 
 /// Many threads call this at once, and a callback that runs managed code can lead back here.
-unsafe extern "C" fn compile_method(
+unsafe extern "C-unwind" fn compile_method(
     _: &Compiler,
     jit_info: NonNull<c_void>,
-    method: &MethodInfo,
-    _flags: u32,
+    method: *const MethodInfo,
+    flags: u32,
     entry: *mut u64,
     size: *mut u32,
 ) -> u32 {
-    // SAFETY: the runtime gives us its `ICorJitInfo` for the length of this call.
-    let ee = unsafe { Ee::new(jit_info) };
-    let Some(plugin) = PLUGIN.get() else { return jit_result::SKIPPED };
-    let Ok(Some(code)) = panics::catch(|| plugin.serve(&Request::new(ee, method)?)).flatten() else {
-        return jit_result::SKIPPED;
-    };
-    // SAFETY: these are the runtime's places for the result.
-    unsafe {
-        entry.write(code.address());
-        size.write(code.size());
+    // SAFETY: the runtime gives us its `ICorJitInfo` and the method for the length of this call.
+    let (ee, info) = unsafe { (Ee::new(jit_info), &*method) };
+    // SAFETY: these are the arguments of this request, which has reserved no memory if it is passed on.
+    let pass_on = |method| unsafe { ryujit().compile(jit_info, method, flags, entry, size) };
+    match panics::catch(|| answer(&Request::new(ee, info)?)).flatten() {
+        Ok(Answer::Code(code)) => {
+            // SAFETY: these are the runtime's places for the result.
+            unsafe {
+                entry.write(code.address());
+                size.write(code.size());
+            }
+            jit_result::OK
+        }
+        Ok(Answer::PassOn) | Err(_) => pass_on(method),
+        Ok(Answer::BareReturn) => {
+            let mut emptied = info.with_bare_return();
+            pass_on(&raw mut emptied)
+        }
+        Ok(Answer::Fail) => jit_result::BAD_CODE,
     }
-    jit_result::OK
 }
 
-extern "C" fn process_shutdown_work(_: &Compiler, _info: *mut c_void) {}
+fn answer<'request>(request: &Request<'request>) -> ee::Result<Answer<'request>> {
+    match (RECORDER.get(), PLUGIN.get()) {
+        (Some(recorder), _) => recorder.serve(request),
+        (None, Some(plugin)) => Ok(plugin.serve(request)),
+        (None, None) => Ok(Answer::PassOn),
+    }
+}
+
+fn ryujit() -> &'static RyuJit {
+    RYUJIT.get().expect("the runtime calls jitStartup first")
+}
+
+extern "C" fn process_shutdown_work(_: &Compiler, info: *mut c_void) {
+    ryujit().shut_down(info);
+}
 
 unsafe extern "C" fn get_version_identifier(_: &Compiler, result: *mut Guid) {
     // SAFETY: this is the runtime's place for the result.
     unsafe { result.write(ee::INTERFACE_VERSION) }
 }
 
-extern "C" fn set_target_os(_: &Compiler, _os: u32) {}
+extern "C" fn set_target_os(_: &Compiler, os: u32) {
+    ryujit().set_target_os(os);
+}

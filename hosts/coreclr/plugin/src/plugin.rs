@@ -1,5 +1,6 @@
 //! The way of a request: select, compile, publish, report.
 
+use std::cell::Cell;
 use std::time::Instant;
 
 use jit::output::CompiledMethod;
@@ -10,7 +11,7 @@ use crate::publish::publish;
 use crate::report::Reporter;
 use crate::request::Request;
 use crate::unmatched::Unmatched;
-use crate::{panics, policy};
+use crate::{Answer, panics, policy};
 
 pub struct Plugin {
     config: Config,
@@ -28,24 +29,28 @@ impl Plugin {
         Ok(Self { reporter: Reporter::open(&config)?, unmatched: Unmatched::new(&patterns), config })
     }
 
-    /// `None` or an error leaves the method to the runtime's own JIT.
-    pub fn serve<'request>(&self, request: &Request<'request>) -> Result<Option<CodeMemory<'request>>> {
+    pub fn serve<'request>(&self, request: &Request<'request>) -> Answer<'request> {
         self.unmatched.observe(request);
         if !policy::selects(&self.config.methods, request) {
-            return Ok(None);
+            return Answer::PassOn;
         }
         let start = Instant::now();
-        let result = panics::catch(|| self.compile_and_publish(request)).flatten();
+        let has_reserved = Cell::new(false);
+        let result = panics::catch(|| self.compile_and_publish(request, &has_reserved)).flatten();
         self.reporter.log(request, result.as_ref().map(|(method, _)| method), start.elapsed());
-        let (method, memory) = result?;
+        let Ok((method, memory)) = result else {
+            // The runtime cannot reserve memory twice for one request.
+            return if has_reserved.get() { Answer::Fail } else { Answer::PassOn };
+        };
         // The runtime has the code now, so a bug in the printer must not turn it into a decline.
         let _ = panics::catch(|| self.reporter.print(&self.config, request, &method));
-        Ok(Some(memory))
+        Answer::Code(memory)
     }
 
     fn compile_and_publish<'request>(
         &self,
         request: &Request<'request>,
+        has_reserved: &Cell<bool>,
     ) -> Result<(CompiledMethod, CodeMemory<'request>)> {
         policy::admit(request)?;
         let mut options = self.config.options();
@@ -53,7 +58,7 @@ impl Plugin {
         options.annotate = options.dump || request.matches(&self.config.disasm);
         let method = request.compile(&options)?;
         assert!(!request.matches(&self.config.panic), "THRU_PANIC asked for this");
-        let memory = publish(request.ee, request.info, &method)?;
+        let memory = publish(request.ee, request.info, &method, has_reserved)?;
         if request.has(jit_flag::TIER0) {
             request.ee.mark_optimised(request.info.method)?;
         }

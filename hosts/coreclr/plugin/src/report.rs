@@ -6,6 +6,7 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
+use disasm::Listing;
 use jit::log::{Log, LogLine, Outcome};
 use jit::output::CompiledMethod;
 use jit::{Config, Decline};
@@ -60,6 +61,9 @@ impl Reporter {
         let mut text = String::new();
         if request.matches(&config.dump) {
             text += &method.annotations.dump;
+        }
+        if request.matches(&config.disasm) {
+            text += &Listing { name: request.name(), method, diffable: config.disasm_diffable }.to_string();
         }
         if config.disasm_summary {
             let number = self.compiled.fetch_add(1, Ordering::Relaxed) + 1;

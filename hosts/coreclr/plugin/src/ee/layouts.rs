@@ -40,7 +40,7 @@ impl Context {
 /// `CorJitResult`.
 pub mod jit_result {
     pub const OK: u32 = 0;
-    pub const SKIPPED: u32 = 0x8000_0004;
+    pub const BAD_CODE: u32 = 0x8000_0001;
 }
 
 /// The bits of `CORJIT_FLAGS`.
@@ -167,6 +167,14 @@ pub struct MethodInfo {
     region_kind: u32,
     pub signature: SigInfo,
     pub locals: SigInfo,
+}
+
+impl MethodInfo {
+    /// The same method with `ret` for its body. It must return nothing.
+    pub fn with_bare_return(&self) -> Self {
+        static RET: u8 = 0x2a;
+        Self { il: &raw const RET as u64, il_size: 1, clause_count: 0, ..*self }
+    }
 }
 
 /// `CORINFO_EH_CLAUSE`. The extents are lengths when it is read and end offsets when it is written.

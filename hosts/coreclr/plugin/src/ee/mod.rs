@@ -140,6 +140,7 @@ impl<'request> Ee<'request> {
         0x70 pub fn argument_type(signature: &SigInfo, argument: Argument, class: &mut Class) -> u32, BAD_SIGNATURE;
         0x72 pub fn argument_class(signature: &SigInfo, argument: Argument) -> Class, BAD_SIGNATURE;
         0x76 pub fn ee_info(result: &mut EeInfo) -> (), NO_ANSWER;
+        0x78 pub fn method_token(method: Method) -> u32, BAD_METHOD;
         0x79 fn print_method_name(method: Method, buffer: *mut u8, size: usize, needed: &mut usize) -> usize, BAD_METHOD;
         0x7a fn get_method_names(
             method: Method, class: &mut *const c_char, namespace: &mut *const c_char, enclosing: *mut *const c_char, count: usize

@@ -6,19 +6,28 @@ mod gc_info;
 mod gc_info_tests;
 mod unwind;
 
+use std::cell::Cell;
+
 use jit::Decline;
 use jit::output::{Clause, ClauseKind, CompiledMethod, FuncletKind, IlMapping, IlSource, Relocation, RelocationTarget};
 
 use crate::ee::{self, CodeMemory, Ee, MethodInfo, OffsetMapping, Result, method_option};
 use gc_info::ContextKind;
 
-/// If this fails part of the way, the runtime takes back what it gave when we decline.
-pub fn publish<'request>(ee: Ee<'request>, info: &MethodInfo, method: &CompiledMethod) -> Result<CodeMemory<'request>> {
+/// Once `has_reserved` is set, no other compiler can serve the request. So all that can fail for our own reasons
+/// comes before that.
+pub fn publish<'request>(
+    ee: Ee<'request>,
+    info: &MethodInfo,
+    method: &CompiledMethod,
+    has_reserved: &Cell<bool>,
+) -> Result<CodeMemory<'request>> {
     let gc_info = gc_info::encode(method, context_kind(info));
     let unwind_infos: Vec<_> =
         method.funclets.iter().map(|funclet| unwind::encode(&funclet.prolog, method.frame.register)).collect();
     let clauses: Vec<_> = method.clauses.iter().map(clause).collect();
 
+    has_reserved.set(true);
     for (funclet, unwind_info) in method.funclets.iter().zip(&unwind_infos) {
         ee.reserve_unwind_info(funclet.kind != FuncletKind::Main, false, unwind_info.len() as u32)?;
     }

@@ -1,0 +1,120 @@
+//! The `thru` command.
+#![forbid(unsafe_code)]
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use coreclr::{Install, PrivateRoot};
+use disasm::{Job, printable};
+use jit::Config;
+use jit::pattern::Patterns;
+use jitdiff::{Survey, environment_switches};
+use thrujit_cli::{Host, Target, finish};
+
+const EXAMPLES: &str = "Examples:
+  thru run App.dll --port 8080        Run a program
+  THRU_EH=off thru run App.dll        The same without write-through
+  thru disasm App.dll Cart:Sum        List one method
+  eval \"$(thru env)\"; dotnet test     Put the `dotnet` command under the plug-in";
+
+/// Runs and lists .NET code that ThruJIT compiles
+#[derive(Parser)]
+#[command(name = "thru", version, after_help = EXAMPLES)]
+enum Action {
+    /// Run a program
+    Run {
+        #[arg(long, default_value = "dotnet")]
+        host: Host,
+        /// The program's assembly, and then its arguments
+        #[arg(required = true, trailing_var_arg = true, value_names = ["APP.dll", "ARGS"], num_args = 1..)]
+        command: Vec<OsString>,
+    },
+    /// Print the code for an assembly's methods, without running any
+    Disasm {
+        #[arg(long, default_value = "dotnet")]
+        host: Host,
+        #[arg(long, default_value = "x86_64")]
+        target: Target,
+        /// A folder with dependencies that are not beside the assembly
+        #[arg(long, value_name = "DIR")]
+        reference: Vec<PathBuf>,
+        assembly: PathBuf,
+        /// The methods to list [default: all]
+        #[arg(value_name = "PATTERN")]
+        patterns: Vec<String>,
+    },
+    /// Print the shell exports after which `dotnet` runs under the plug-in
+    Env,
+}
+
+fn main() -> ExitCode {
+    let result = match Action::parse() {
+        Action::Run { host: Host::Dotnet, command } => run(Path::new(&command[0]), &command[1..]),
+        Action::Disasm { host: Host::Dotnet, target: Target::X86_64, reference, assembly, patterns } => {
+            disassemble(assembly, &reference, &Patterns::parse(&patterns.join(" ")))
+        }
+        Action::Env => print_exports(),
+    };
+    finish("thru", result)
+}
+
+/// Becomes the program, so that its streams, signals and exit code are its own.
+fn run(app: &Path, arguments: &[OsString]) -> Result<()> {
+    if let Some(log) = Config::from_env()?.log {
+        append_to(&log).context("THRU_LOG")?;
+    }
+    ensure!(
+        app.metadata().with_context(|| format!("cannot read {}", app.display()))?.is_file(),
+        "{} is not a file",
+        app.display()
+    );
+    let assembly = app.with_added_extension("dll");
+    ensure!(!assembly.exists(), "{} is a native launcher: run {}", app.display(), assembly.display());
+    let root = PrivateRoot::of(&Install::find()?)?;
+    Err(root.run(app).args(arguments).exec()).context("cannot start dotnet")
+}
+
+fn disassemble(assembly: PathBuf, references: &[PathBuf], patterns: &Patterns) -> Result<()> {
+    let config = Config::from_env()?;
+    let job = Job { sides: vec![environment_switches()], listings: true, diffable: config.disasm_diffable };
+    let mut out: Box<dyn Write> = match &config.stdout_file {
+        Some(path) => Box::new(append_to(path)?),
+        None => Box::new(io::stdout()),
+    };
+    let (mut listed, mut skipped) = (0, 0);
+    Survey::new(&[assembly], references, patterns, &job)?.run(|_, methods| {
+        for record in methods.into_iter().map(|found| found.record) {
+            match record.outcome {
+                Ok(sides) => {
+                    listed += 1;
+                    write!(out, "{}{}", sides[0].dump, sides[0].listing)?;
+                }
+                Err(refusal) => {
+                    skipped += 1;
+                    eprintln!("note: skipped {}: {}", printable(&record.method), printable(&refusal.reason));
+                }
+            }
+        }
+        Ok(())
+    })?;
+    ensure!(listed > 0 || skipped == 0, "no selected method could be compiled");
+    Ok(())
+}
+
+fn print_exports() -> Result<()> {
+    Config::from_env()?;
+    let root = PrivateRoot::of(&Install::find()?)?;
+    let folder = root.export()?.to_str().context("the cache folder's path is not UTF-8: set XDG_CACHE_HOME")?;
+    let quoted = format!("'{}'", folder.replace('\'', r"'\''"));
+    Ok(writeln!(io::stdout(), "export DOTNET_ROOT={quoted}\nexport PATH={quoted}:\"$PATH\"")?)
+}
+
+fn append_to(path: &Path) -> Result<File> {
+    File::options().append(true).create(true).open(path).with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,31 @@
+//! What the `thru` and `jitdiff` commands share.
+#![forbid(unsafe_code)]
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Host {
+    /// The plug-in for .NET 10
+    Dotnet,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Target {
+    #[value(name = "x86_64")]
+    X86_64,
+}
+
+/// Reports a failure on stderr. A reader that has seen enough, such as `head`, is no failure.
+pub fn finish(command: &str, result: anyhow::Result<()>) -> ExitCode {
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("{command}: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

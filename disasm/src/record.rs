@@ -1,0 +1,83 @@
+//! What a host gives `jitdiff` and `thru disasm` for an assembly, in a form that can cross between processes.
+
+use jit::output::CompiledMethod;
+use jit::{Config, ConfigError, Decline, DeclineKind, Options};
+use serde::{Deserialize, Serialize};
+
+use crate::{Listing, Metrics};
+
+/// What to make of each method.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    /// The `KEY=VALUE` switches of each compilation.
+    pub sides: Vec<Vec<String>>,
+    pub listings: bool,
+    pub diffable: bool,
+}
+
+/// A method body as the metadata has it, before any type is loaded.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Body {
+    pub token: u32,
+    /// As in a listing, with type parameters in place of their arguments.
+    pub method: String,
+    pub eh_clauses: u32,
+}
+
+/// The outcome for one method, or for one instantiation of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub method: String,
+    /// One for each side of the job, or the first refusal.
+    pub outcome: Result<Vec<Compilation>, Refusal>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Compilation {
+    pub metrics: Metrics,
+    /// Empty unless the job asks for listings.
+    pub listing: String,
+    /// Empty unless the side's `DOTNET_JitDump` selects the method.
+    pub dump: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Refusal {
+    pub reason: String,
+    pub is_bug: bool,
+}
+
+impl From<Decline> for Refusal {
+    fn from(decline: Decline) -> Self {
+        Self { reason: decline.to_string(), is_bug: decline.kind == DeclineKind::Bug }
+    }
+}
+
+impl Job {
+    pub fn configs(&self) -> Result<Vec<Config>, ConfigError> {
+        self.sides.iter().map(|pairs| Config::from_pairs(pairs)).collect()
+    }
+
+    /// Calls `compile` for each of `configs`, which are [`Self::configs`].
+    pub fn record(
+        &self,
+        configs: &[Config],
+        assembly: &str,
+        name: &str,
+        mut compile: impl FnMut(Options) -> Result<CompiledMethod, Decline>,
+    ) -> Record {
+        let side = |config: &Config| {
+            let mut options = config.options();
+            options.annotate = true;
+            options.dump = config.dump.matches(assembly, name);
+            let method = compile(options)?;
+            let listing = self.listings.then(|| Listing { name, method: &method, diffable: self.diffable }.to_string());
+            Ok(Compilation {
+                metrics: Metrics::of(&method),
+                listing: listing.unwrap_or_default(),
+                dump: method.annotations.dump,
+            })
+        };
+        Record { method: name.to_owned(), outcome: configs.iter().map(side).collect() }
+    }
+}

@@ -1,0 +1,124 @@
+//! The plug-in's part in `jitdiff` and `thru disasm`. The launcher's C# driver names a method and then has the runtime
+//! offer it. We compile it for each side of the job, keep a record, and fail the request, so that no code for the
+//! input ever exists.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, c_char};
+use std::io::{self, Write};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use disasm::{Job, Record};
+use jit::Config;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ee::{Result, jit_flag};
+use crate::request::Request;
+use crate::{Answer, policy};
+
+const CORE_LIBRARY: &str = "System.Private.CoreLib";
+
+/// Set only in the driver's process.
+pub static RECORDER: OnceLock<Recorder> = OnceLock::new();
+
+/// An assembly's simple name and a method's token.
+type Key = (String, u32);
+
+thread_local! {
+    /// The method that the driver is asking for, until the runtime offers it.
+    static WANTED: RefCell<Option<Key>> = const { RefCell::new(None) };
+    static WAS_OFFERED: Cell<bool> = const { Cell::new(false) };
+    /// The records of the methods that were asked for.
+    static RECORDS: RefCell<Vec<Record>> = const { RefCell::new(Vec::new()) };
+}
+
+pub struct Recorder {
+    job: Job,
+    configs: Vec<Config>,
+    /// The core library's methods to record whenever they are offered, since the driver itself runs them.
+    watched: FxHashSet<u32>,
+    /// The records of methods that the runtime offered unasked, and will not offer again.
+    unasked: Mutex<FxHashMap<Key, Vec<Record>>>,
+}
+
+impl Recorder {
+    pub fn from_env() -> std::result::Result<Option<Self>, String> {
+        let (Ok(job), Ok(watched)) = (std::env::var("THRU_DRIVER_JOB"), std::env::var("THRU_DRIVER_CAPTURE")) else {
+            return Ok(None);
+        };
+        let job: Job = serde_json::from_str(&job).map_err(|error| error.to_string())?;
+        let watched = serde_json::from_str(&watched).map_err(|error| error.to_string())?;
+        let configs = job.configs().map_err(|error| error.to_string())?;
+        Ok(Some(Self { job, configs, watched, unasked: Mutex::default() }))
+    }
+
+    pub fn serve<'request>(&self, request: &Request<'request>) -> Result<Answer<'request>> {
+        let token = request.ee.method_token(request.info.method)?;
+        let [_, class, method] = request.ee.metadata_names(request.info.method)?;
+        // The runtime runs a module's initialiser before it prepares any method, and never retries one that fails.
+        let is_initialiser = (class, method) == ("<Module>", ".cctor");
+        let is_wanted = |(assembly, wanted): &mut Key| *wanted == token && assembly == request.assembly();
+
+        if !is_initialiser && WANTED.with_borrow_mut(|wanted| wanted.take_if(is_wanted)).is_some() {
+            WAS_OFFERED.set(true);
+            let record = self.record(request);
+            RECORDS.with_borrow_mut(|records| records.push(record));
+            return Ok(Answer::Fail);
+        }
+        let is_watched = self.watched.contains(&token) && request.assembly() == CORE_LIBRARY;
+        if (is_initialiser || is_watched) && !request.has(jit_flag::TIER1 | jit_flag::OSR) {
+            let record = self.record(request);
+            let mut unasked = self.unasked.lock().unwrap_or_else(PoisonError::into_inner);
+            unasked.entry((request.assembly().to_owned(), token)).or_default().push(record);
+        }
+        Ok(if is_initialiser { Answer::BareReturn } else { Answer::PassOn })
+    }
+
+    fn record(&self, request: &Request) -> Record {
+        self.job.record(&self.configs, request.assembly(), request.name(), |options| {
+            // The IL of a Debug build can be compiled, although no debugger could follow the result.
+            if !request.has(jit_flag::DEBUG_CODE) {
+                policy::admit(request)?;
+            }
+            request.compile(&options)
+        })
+    }
+}
+
+/// # Safety
+/// `assembly` ends in a zero.
+unsafe fn key(assembly: *const c_char, token: u32) -> Key {
+    // SAFETY: as above.
+    (unsafe { CStr::from_ptr(assembly) }.to_string_lossy().into_owned(), token)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn thru_request(assembly: *const c_char, token: u32) {
+    // SAFETY: the driver passes a C string.
+    WANTED.set(Some(unsafe { key(assembly, token) }));
+    WAS_OFFERED.set(false);
+}
+
+/// Ends the request, and returns 1 if the method was offered.
+#[unsafe(no_mangle)]
+extern "C" fn thru_withdraw() -> i32 {
+    WANTED.set(None);
+    WAS_OFFERED.get().into()
+}
+
+/// Prints one JSON line for each instantiation of the method that has a record.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn thru_print_records(assembly: *const c_char, token: u32) {
+    // SAFETY: the driver passes a C string.
+    let key = unsafe { key(assembly, token) };
+    let mut records = RECORDS.take();
+    if let Some(recorder) = RECORDER.get() {
+        records
+            .extend(recorder.unasked.lock().unwrap_or_else(PoisonError::into_inner).remove(&key).unwrap_or_default());
+    }
+    let mut seen = FxHashSet::default();
+    for record in records.iter().filter(|record| seen.insert(&record.method)) {
+        let line = serde_json::to_string(record).expect("a record is plain data") + "\n";
+        // If the launcher has gone, the driver ends at its next read.
+        let _ = io::stdout().write_all(line.as_bytes());
+    }
+}

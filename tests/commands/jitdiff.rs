@@ -1,0 +1,197 @@
+//! `jitdiff`.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+use xtask::{Source, project_path};
+
+use crate::harness::{SDK, command, run, thru};
+use crate::{fails_with, fixture, program, succeeds};
+
+pub fn jitdiff() -> Command {
+    command(env!("CARGO_BIN_EXE_jitdiff"))
+}
+
+pub struct Report {
+    pub text: String,
+    pub methods: Vec<Value>,
+    pub skipped: Vec<Value>,
+}
+
+pub fn report(jitdiff: &mut Command) -> Report {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let text = succeeds(jitdiff.arg("--json").arg(file.path()));
+    let json: Value = serde_json::from_slice(&fs::read(file.path()).unwrap()).unwrap();
+    assert_eq!(json["format"], 1);
+    let [methods, skipped] = ["methods", "skipped"].map(|list| json[list].as_array().unwrap().clone());
+    Report { text, methods, skipped }
+}
+
+pub fn names(list: &[Value]) -> Vec<&str> {
+    list.iter().map(|entry| entry["method"].as_str().unwrap()).collect()
+}
+
+fn framework(assembly: &str) -> PathBuf {
+    SDK.install().newest("shared/Microsoft.NETCore.App").unwrap().join(assembly)
+}
+
+/// The instructions from the line that has `from` up to the next that has `to`.
+fn between<'a>(listing: &'a str, from: &str, to: &str) -> Vec<&'a str> {
+    let lines = listing.lines().skip_while(|line| !line.contains(from)).take_while(|line| !line.contains(to));
+    lines.filter(|line| line.starts_with(' ')).collect()
+}
+
+#[test]
+fn write_through_keeps_this_in_a_register_in_the_reference_example() {
+    let out = tempfile::tempdir().unwrap();
+    let mut jitdiff = jitdiff();
+    jitdiff.args(["--diff", "THRU_EH=interval", "--method", "Run", "--out"]).arg(out.path());
+    let report = report(jitdiff.arg(program("enreg")));
+    let [base, diff] =
+        ["base", "diff"].map(|side| fs::read_to_string(out.path().join(side).join("enreg.dasm")).unwrap());
+
+    assert_eq!(names(&report.methods), ["Enreg:Run():int:this"]);
+    let loads = |side: &str| report.methods[0][side]["stack_loads"].as_u64().unwrap();
+    assert!(loads("diff") + 4 <= loads("base"), "{}", report.text);
+    assert_eq!(report.methods[0]["eh_clauses"], 1);
+
+    let reads_frame_in_try =
+        |listing| between(listing, "-- try #1", "end of try").iter().any(|line| line.contains("[rbp"));
+    assert!(reads_frame_in_try(&base) && !reads_frame_in_try(&diff), "{}", report.text);
+    assert!(between(&diff, "-- try #1", "end of try").iter().any(|line| line.contains("Enreg:Check")));
+    assert!(
+        between(&diff, "catch funclet", "Total bytes").iter().any(|line| line.contains("home reload this")),
+        "{diff}"
+    );
+    assert!(
+        report.text.lines().any(|line| line.contains("handler-live") && line.contains("write-through")),
+        "{}",
+        report.text
+    );
+}
+
+#[test]
+fn the_sample_needs_no_input_and_shows_a_gain() {
+    let report = report(&mut jitdiff());
+    assert_eq!((report.methods.len(), report.skipped.len()), (3, 0), "{}", report.text);
+    for method in &report.methods {
+        let cost = |side: &str| method[side]["weighted_home_ops"].as_f64().unwrap();
+        assert!(cost("diff") < cost("base"), "{method}");
+    }
+    assert!(report.text.starts_with("; Assembly listing for method Sample:Sum(int[],int):long"), "{}", report.text);
+}
+
+#[test]
+fn equal_switches_show_no_change() {
+    let report = report(jitdiff().args(["--diff", "DOTNET_EnableEHWriteThru=0"]));
+    assert!(report.text.contains("3 compiled (3 with handlers), 0 changed"), "{}", report.text);
+}
+
+#[test]
+fn a_framework_assembly_is_reported_with_its_declines_counted() {
+    let report = report(jitdiff().arg(framework("System.Net.Http.dll")));
+    assert!(report.methods.len() > 3000, "{}", report.text);
+    assert!(report.methods.iter().filter(|method| method["eh_clauses"] != 0).count() > 200, "{}", report.text);
+    assert!(report.skipped.iter().all(|method| method["is_bug"] == false), "{}", report.text);
+    let counts = report.text.lines().skip_while(|line| *line != "Skipped, by reason:").skip(1);
+    let counted: usize = counts.map(|line| line.split_whitespace().next().unwrap().parse::<usize>().unwrap()).sum();
+    assert_eq!(counted, report.skipped.len(), "{}", report.text);
+}
+
+#[test]
+fn methods_of_the_core_library_that_the_driver_runs_are_compiled_too() {
+    let patterns = "System.String:Concat(System.String,System.String) List`1:Add";
+    let report = report(jitdiff().arg(framework("System.Private.CoreLib.dll")).args(["--method", patterns]));
+    assert_eq!((report.methods.len(), report.skipped.len()), (3, 0), "{}", report.text);
+}
+
+#[test]
+fn nothing_of_the_input_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = || fs::read_dir(folder.path()).unwrap().count();
+    let assembly = fixture("Initialiser.cs");
+    let report = report(jitdiff().arg(&assembly).current_dir(&folder));
+    let expected = [
+        "<Module>:.cctor()",
+        "Initialiser:Touch(System.String):int",
+        "Initialiser:Initialise()",
+        "Initialiser:Main():int",
+        "Initialiser:.cctor()",
+    ];
+    assert_eq!(names(&report.methods), expected, "{}", report.text);
+    succeeds(thru().arg("disasm").arg(&assembly).current_dir(&folder));
+    assert_eq!(files(), 0);
+
+    succeeds(thru().arg("run").arg(&assembly).current_dir(&folder));
+    assert_eq!(files(), 3);
+}
+
+#[test]
+fn virtual_and_generic_methods_are_compiled() {
+    let report = report(jitdiff().arg(fixture("Shapes.cs")));
+    let compiled = names(&report.methods);
+    for expected in [
+        "IGreeter:Greet(",
+        "Animal:Tails(",
+        "Animal:Pick[System.__Canon](",
+        "Animal:Pick[int](",
+        "Point:CompareTo(",
+        "Point:GetHashCode(",
+        "Box`1[System.__Canon]:Get(",
+        "Box`1[int]:Get(",
+        "Shapes:Add[int](",
+        "Shapes:Apply[Twice,long](",
+        "Shapes:Count[System.__Canon](",
+    ] {
+        assert_eq!(compiled.iter().filter(|name| name.starts_with(expected)).count(), 1, "{expected} in {compiled:#?}");
+    }
+    assert_eq!(names(&report.skipped), ["Shapes:Never[T]()"]);
+}
+
+#[test]
+fn a_pattern_can_name_one_instantiation() {
+    let report = report(jitdiff().arg(fixture("Shapes.cs")).args(["--method", "Box[int]:Get"]));
+    assert_eq!(names(&report.methods), ["Box`1[int]:Get():int:this"]);
+}
+
+#[test]
+fn a_missing_dependency_is_named_with_the_flag_that_supplies_it() {
+    let source = |text: &str| [Source { name: "Code.cs".to_owned(), text: text.to_owned() }];
+    let library = SDK.compile_with("Library", &source("public class Base { }"), &["-target:library"]).unwrap();
+    let flags = ["-target:library", &format!("-r:{}", library.display())];
+    let user = SDK.compile_with("User", &source("class Derived : Base { }"), &flags).unwrap();
+
+    let text = report(jitdiff().arg(&user)).text;
+    assert!(text.contains("1  missing dependency: Library (give its folder with --reference)"), "{text}");
+    let supplied = report(jitdiff().arg(&user).arg("--reference").arg(library.parent().unwrap()));
+    assert_eq!(names(&supplied.methods), ["Derived:.ctor():this"]);
+}
+
+#[test]
+fn a_file_that_is_no_assembly_is_an_error_when_named_and_a_note_in_a_folder() {
+    let folder = tempfile::Builder::new().prefix("bin é ").tempdir().unwrap();
+    let assembly = fs::read(program("enreg")).unwrap();
+    fs::write(folder.path().join("cut.dll"), &assembly[..700]).unwrap();
+    fs::write(folder.path().join("whole.dll"), &assembly).unwrap();
+
+    let outcome = run(jitdiff().arg(folder.path()));
+    assert!(outcome.code == 0 && outcome.stdout.contains("6 compiled"), "{outcome:?}");
+    assert!(outcome.stderr.starts_with("note: ") && outcome.stderr.contains("cut.dll"), "{outcome:?}");
+    fails_with(jitdiff().arg(folder.path().join("cut.dll")), &["cut.dll is not a .NET assembly"]);
+    fails_with(jitdiff().arg(project_path("README.md")), &["README.md is not a .NET assembly"]);
+    fails_with(jitdiff().arg("missing.dll"), &["cannot read missing.dll"]);
+    fails_with(jitdiff().args(["--diff", "THRU_EH=fast"]), &["\"fast\"", "its values are off"]);
+}
+
+#[test]
+#[ignore = "takes minutes: .ci/full runs it"]
+fn both_frameworks_compile_with_every_checker_on() {
+    let folders =
+        ["NETCore", "AspNetCore"].map(|name| SDK.install().newest(&format!("shared/Microsoft.{name}.App")).unwrap());
+    let report = report(jitdiff().args(folders).env("THRU_STRESS", "verify"));
+    let with_handlers = |list: &[Value]| list.iter().filter(|method| method["eh_clauses"] != 0).count();
+    assert!(with_handlers(&report.methods) >= 49 * with_handlers(&report.skipped).max(1), "{}", report.text);
+    assert!(report.skipped.iter().all(|method| method["is_bug"] == false), "{}", report.text);
+}

@@ -1,0 +1,104 @@
+//! Fetching the .NET SDK and `ilasm` into the cache folder.
+
+use std::fs::{self, File};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, iter};
+
+use anyhow::{Result, bail};
+use coreclr::{Install, cache_folder};
+
+use crate::run_tool;
+
+pub const SDK_VERSION: &str = "10.0.100";
+const RUNTIME_VERSION: &str = "10.0.0";
+const MONO_VERSION: &str = "6.12.0.199";
+
+/// A way to fill a folder. It returns the path that the cache should link to.
+type Channel = (&'static str, fn(&Path) -> Result<PathBuf>);
+
+pub fn sdk() -> Result<()> {
+    let advice = format!(
+        "Install the .NET SDK {SDK_VERSION} or a later 10.0 from https://dot.net/download (`dotnet-sdk-10.0` in most \
+         package managers), and put its `dotnet` on PATH or its folder in DOTNET_ROOT."
+    );
+    let channels: [Channel; 2] = [("conda-forge", sdk_from_conda), ("Microsoft", sdk_from_microsoft)];
+    fetch("the .NET SDK", &Install::cached_root()?, &channels, &advice)
+}
+
+pub fn ilasm() -> Result<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let cached = cache_folder()?.join("ilasm");
+    let places = env::split_paths(&path).map(|folder| folder.join("ilasm")).chain(iter::once(cached.clone()));
+    if !places.into_iter().any(|file| file.is_file()) {
+        let advice = "Install Mono's `ilasm` (the package `mono-devel`) or .NET's, and put it on PATH.";
+        fetch("ilasm", &cached, &[("conda-forge", ilasm_from_conda), ("NuGet", ilasm_from_nuget)], advice)?;
+    }
+    Ok(cached.canonicalize().unwrap_or_else(|_| "ilasm".into()))
+}
+
+/// Tries each channel in turn. `link` appears last, so an interrupted fetch is started afresh.
+fn fetch(what: &str, link: &Path, channels: &[Channel], advice: &str) -> Result<()> {
+    fs::create_dir_all(cache_folder()?)?;
+    let lock = File::create(link.with_extension("lock"))?;
+    lock.lock()?;
+    if link.exists() {
+        return Ok(());
+    }
+    let folder = link.with_extension("files");
+    let mut failures = String::new();
+    for (name, channel) in channels {
+        eprintln!("Fetching {what} from {name} into {}", folder.display());
+        let _ = (fs::remove_dir_all(&folder), fs::remove_file(link));
+        match channel(&folder) {
+            Ok(target) => return Ok(symlink(target, link)?),
+            Err(error) => failures += &format!("  {name}: {}\n", format!("{error:#}").trim()),
+        }
+    }
+    bail!("{what} is not installed, and could not be fetched.\n{failures}{advice}")
+}
+
+fn sdk_from_microsoft(folder: &Path) -> Result<PathBuf> {
+    let file = format!("dotnet-sdk-{SDK_VERSION}-{}.tar.gz", runtime_identifier());
+    let archive = download(&format!("https://builds.dotnet.microsoft.com/dotnet/Sdk/{SDK_VERSION}/{file}"), folder)?;
+    run_tool(Command::new("tar").arg("-xzf").arg(&archive).arg("-C").arg(folder))?;
+    fs::remove_file(archive)?;
+    Ok(folder.to_owned())
+}
+
+fn sdk_from_conda(folder: &Path) -> Result<PathBuf> {
+    conda(folder, &[format!("dotnet-sdk={SDK_VERSION}"), format!("dotnet-aspnetcore={RUNTIME_VERSION}")])?;
+    Ok(folder.join("lib/dotnet"))
+}
+
+fn ilasm_from_nuget(folder: &Path) -> Result<PathBuf> {
+    let package = format!("runtime.{}.microsoft.netcore.ilasm", runtime_identifier());
+    let archive = download(&format!("https://www.nuget.org/api/v2/package/{package}/{RUNTIME_VERSION}"), folder)?;
+    let member = format!("runtimes/{}/native/ilasm", runtime_identifier());
+    run_tool(Command::new("unzip").arg(archive).arg(&member).arg("-d").arg(folder))?;
+    fs::set_permissions(folder.join(&member), fs::Permissions::from_mode(0o755))?;
+    Ok(folder.join(member))
+}
+
+fn ilasm_from_conda(folder: &Path) -> Result<PathBuf> {
+    conda(folder, &[format!("mono={MONO_VERSION}")])?;
+    Ok(folder.join("bin/ilasm"))
+}
+
+fn runtime_identifier() -> &'static str {
+    if cfg!(target_arch = "aarch64") { "linux-arm64" } else { "linux-x64" }
+}
+
+fn download(url: &str, folder: &Path) -> Result<PathBuf> {
+    fs::create_dir_all(folder)?;
+    let file = folder.join("download");
+    run_tool(Command::new("curl").args(["-fsSL", "--connect-timeout", "10", url, "-o"]).arg(&file))?;
+    Ok(file)
+}
+
+fn conda(prefix: &Path, packages: &[String]) -> Result<()> {
+    let mut micromamba = Command::new("micromamba");
+    micromamba.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(prefix).args(packages);
+    run_tool(&mut micromamba).map(drop)
+}

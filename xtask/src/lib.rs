@@ -1,0 +1,35 @@
+//! The .NET tools that tests and benchmarks use: found where they are installed, and fetched where they are not.
+#![forbid(unsafe_code)]
+
+mod fetch;
+mod prebuilt;
+mod programs;
+mod sdk;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+pub use prebuilt::{PREBUILT, Prebuilt};
+pub use programs::Program;
+pub use sdk::{Sdk, Source};
+
+/// A path in the checkout.
+pub fn project_path(relative: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(relative)
+}
+
+/// Runs a tool and returns its stdout. A failure carries all that the tool printed.
+pub fn run_tool(command: &mut Command) -> Result<String> {
+    let name = command.get_program().display().to_string();
+    let output = command.output().with_context(|| format!("cannot start {name}"))?;
+    let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
+    ensure!(
+        output.status.success(),
+        "{name} failed ({}):\n{stdout}{}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(stdout)
+}

@@ -1,0 +1,78 @@
+//! `cargo xtask`: set-up and CI tasks. Each fetches the tools that it lacks.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, thread};
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use xtask::{PREBUILT, Program, Sdk};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run `jitdiff` from the checkout. With no arguments it shows the built-in sample
+    #[command(disable_help_flag = true)]
+    Jitdiff {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Rebuild the assemblies that are checked in
+    Prebuilt,
+    /// Run all tests
+    Test {
+        /// Arguments for `cargo test`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Compile the test programs into a folder, with their expected output
+    Programs {
+        #[arg(default_value = "target/programs")]
+        folder: PathBuf,
+    },
+}
+
+fn main() -> Result<()> {
+    let task = Task::parse();
+    let sdk = Sdk::find_or_fetch()?;
+    match task {
+        Task::Jitdiff { arguments } => cargo(&sdk, &["run", "--quiet", "--bin", "jitdiff", "--"], &arguments),
+        Task::Prebuilt => PREBUILT.iter().try_for_each(|prebuilt| prebuilt.rebuild(&sdk)),
+        Task::Test { arguments } => {
+            compile_programs(&sdk)?;
+            cargo(&sdk, &["test", "--workspace", "--no-fail-fast"], &arguments)
+        }
+        Task::Programs { folder } => copy_programs(&sdk, &folder),
+    }
+}
+
+fn cargo(sdk: &Sdk, task: &[&str], arguments: &[String]) -> Result<()> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(task).args(arguments).env("DOTNET_ROOT", sdk.install().root());
+    ensure!(cargo.status()?.success(), "cargo {} failed", task.join(" "));
+    Ok(())
+}
+
+fn compile_programs(sdk: &Sdk) -> Result<Vec<(Program, PathBuf)>> {
+    let programs = Program::all()?;
+    let share = programs.len().div_ceil(thread::available_parallelism()?.get());
+    let compile = |program: &Program| Ok((program.clone(), program.compile(sdk)?));
+    thread::scope(|scope| {
+        let workers: Vec<_> =
+            programs.chunks(share).map(|chunk| scope.spawn(|| chunk.iter().map(compile).collect::<Vec<_>>())).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("compiling does not panic")).collect()
+    })
+}
+
+fn copy_programs(sdk: &Sdk, folder: &Path) -> Result<()> {
+    for (program, assembly) in compile_programs(sdk)? {
+        let copy = folder.join(&program.group).join(&program.name);
+        fs::create_dir_all(folder.join(&program.group))?;
+        for extension in ["dll", "runtimeconfig.json"] {
+            fs::copy(assembly.with_extension(extension), copy.with_extension(extension))?;
+        }
+        fs::write(copy.with_extension("expected"), program.expected_stdout()?)?;
+    }
+    println!("The programs are in {}. DOTNET_ROOT={}", folder.display(), sdk.install().root().display());
+    Ok(())
+}

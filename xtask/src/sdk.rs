@@ -1,0 +1,119 @@
+//! Compiling C# and ILAsm, through a cache that is keyed by content.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use coreclr::{Install, cache_folder};
+
+use crate::{fetch, run_tool};
+
+const REFERENCES: &str = "packs/Microsoft.NETCore.App.Ref";
+const ASPNET: &str = "shared/Microsoft.AspNetCore.App";
+const CSC_FLAGS: &[&str] = &["-nologo", "-noconfig", "-optimize+", "-unsafe+", "-deterministic", "-debug-"];
+const RUNTIME_CONFIG: &str = r#"{"runtimeOptions": {
+  "framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"},
+  "configProperties": {"System.Globalization.Invariant": true}
+}}"#;
+
+/// A source file. The extension of its name, `.cs` or `.il`, gives the language.
+#[derive(Clone, Debug, Hash)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self { name: path.file_name().unwrap_or_default().display().to_string(), text })
+    }
+}
+
+/// An install with the .NET 10 SDK and ASP.NET.
+#[derive(Clone, Debug)]
+pub struct Sdk {
+    install: Install,
+    sdk: PathBuf,
+    references: PathBuf,
+}
+
+impl Sdk {
+    pub fn find_or_fetch() -> Result<Self> {
+        if Self::find().is_none() {
+            fetch::sdk()?;
+        }
+        Self::find().context("the fetched .NET SDK is incomplete: delete ThruJIT's cache folder and try again")
+    }
+
+    fn find() -> Option<Self> {
+        Install::all().into_iter().find_map(|install| {
+            install.newest(ASPNET)?;
+            Some(Self { sdk: install.newest("sdk")?, references: install.newest(REFERENCES)?, install })
+        })
+    }
+
+    pub fn install(&self) -> &Install {
+        &self.install
+    }
+
+    pub(crate) fn is_pinned(&self) -> bool {
+        self.sdk.ends_with(fetch::SDK_VERSION)
+    }
+
+    /// Compiles a program with optimisation, and returns `NAME.dll`, which has its `NAME.runtimeconfig.json` beside it.
+    pub fn compile(&self, name: &str, sources: &[Source]) -> Result<PathBuf> {
+        self.compile_with(name, sources, &[])
+    }
+
+    /// As [`Self::compile`], with more flags for the C# compiler, such as `-target:library`.
+    pub fn compile_with(&self, name: &str, sources: &[Source], flags: &[&str]) -> Result<PathBuf> {
+        let mut hasher = DefaultHasher::new();
+        (name, sources, flags, CSC_FLAGS, RUNTIME_CONFIG, self.sdk.file_name()).hash(&mut hasher);
+        let builds = cache_folder()?.join("builds");
+        let folder = builds.join(format!("{name}-{:016x}", hasher.finish()));
+        let assembly = format!("{name}.dll");
+
+        fs::create_dir_all(&builds)?;
+        let lock = fs::File::create(folder.with_added_extension("lock"))?;
+        lock.lock()?;
+        if !folder.exists() {
+            let draft = tempfile::tempdir_in(&builds)?;
+            for source in sources {
+                fs::write(draft.path().join(&source.name), &source.text)?;
+            }
+            let is_il = sources.iter().any(|source| source.name.ends_with(".il"));
+            let mut compiler = if is_il { ilasm(&assembly)? } else { self.csc(&assembly, flags)? };
+            compiler.args(sources.iter().map(|source| &source.name)).current_dir(draft.path());
+            run_tool(&mut compiler).with_context(|| format!("cannot compile {name}"))?;
+            fs::write(draft.path().join(format!("{name}.runtimeconfig.json")), RUNTIME_CONFIG)?;
+            fs::rename(draft.path(), &folder)?;
+        }
+        Ok(folder.join(assembly))
+    }
+
+    fn csc(&self, assembly: &str, flags: &[&str]) -> Result<Command> {
+        let mut references = Vec::new();
+        for entry in fs::read_dir(self.references.join("ref/net10.0"))? {
+            let path = entry?.path();
+            if path.extension().is_some_and(|extension| extension == "dll") {
+                references.push(format!("-r:{}", path.display()));
+            }
+        }
+        // The order reaches the output.
+        references.sort();
+        let mut csc = self.install.command();
+        csc.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1").env("DOTNET_TieredPGO", "0");
+        csc.arg(self.sdk.join("Roslyn/bincore/csc.dll")).args(CSC_FLAGS).args(flags).args(references);
+        csc.arg(format!("-out:{assembly}"));
+        Ok(csc)
+    }
+}
+
+fn ilasm(assembly: &str) -> Result<Command> {
+    let mut ilasm = Command::new(fetch::ilasm()?);
+    ilasm.args(["-quiet", "-exe", &format!("-output={assembly}")]);
+    Ok(ilasm)
+}
