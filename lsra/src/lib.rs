@@ -1,1 +1,41 @@
-//! Linear-scan register allocation.
+//! Linear-scan register allocation with write-through. It knows no instruction set.
+//!
+//! The input is a [`Program`] over virtual registers that need not be in SSA form. Each virtual register has at most
+//! one frame slot, which for a handler-live one is its home. The scan decides only where values are *read* from; which
+//! definitions or evictions also *store* is decided afterwards, for spills and homes alike.
+#![forbid(unsafe_code)]
+
+mod allocation;
+mod bitmatrix;
+mod check;
+mod coalesce;
+mod intervals;
+mod liveness;
+mod moves;
+mod program;
+mod registers;
+mod resolve;
+mod scan;
+mod stores;
+
+pub use allocation::{Allocation, Edit, Location, Stage, Usage};
+pub use check::{CheckError, check};
+pub use program::{
+    Block, Constraint, HomePolicy, Inst, InstKind, Kind, Operand, Program, Role, ThrowPoint, VReg, VRegInfo,
+};
+pub use registers::{Class, Machine, PReg, RegSet};
+
+use intervals::Intervals;
+use liveness::{Liveness, References};
+
+/// Allocates registers. The virtual registers that copies join are merged in `program` first.
+pub fn allocate(program: &mut Program, machine: &Machine) -> Allocation {
+    let liveness = Liveness::new(program, References::AtThrowPoints);
+    let merged_into = coalesce::merge_copies(program, &Intervals::new(program, machine, &liveness), &liveness);
+    let liveness = Liveness::new(program, References::Throughout);
+    let intervals = Intervals::new(program, machine, &liveness);
+    let mut scanned = scan::run(program, machine, &liveness, &intervals);
+    resolve::join_edges(program, &liveness, &mut scanned);
+    let edits = stores::place(program, &liveness, scanned.steps);
+    Allocation::new(program, &liveness, scanned.locations, edits, scanned.used, merged_into)
+}

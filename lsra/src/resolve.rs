@@ -1,0 +1,37 @@
+//! Reconciles the register maps at the two ends of each edge.
+
+use crate::liveness::Liveness;
+use crate::moves::ParallelMoves;
+use crate::scan::{RegisterMap, Scanned};
+use crate::stores::{Action, Need, Step};
+use crate::{PReg, Program, Stage, VReg};
+
+fn register_in(map: &RegisterMap, vreg: VReg) -> Option<PReg> {
+    map.iter().find(|(held, _)| *held == vreg).map(|&(_, register)| register)
+}
+
+pub(crate) fn join_edges(program: &Program, liveness: &Liveness, scanned: &mut Scanned) {
+    for (index, block) in program.blocks.iter().enumerate() {
+        let exit = &scanned.exits[index];
+        for &next in block.successors.iter().filter(|&&next| !program.blocks[next as usize].is_eh_entry) {
+            let entry = &scanned.entries[next as usize];
+            let (inst, stage) = match block.successors.len() {
+                1 => (block.insts.end - 1, Stage::Before),
+                _ => (program.blocks[next as usize].insts.start, Stage::Entry),
+            };
+            let mut push = |action| scanned.steps.push(Step { inst, stage, action });
+            let enters_loop = next as usize > index;
+            for &(vreg, from) in exit.iter().filter(|&&(vreg, _)| liveness.is_live_in(next, vreg)) {
+                if register_in(entry, vreg).is_none()
+                    || enters_loop && scanned.stored_before_loop.contains(&(next, vreg))
+                {
+                    push(Action::Needed { vreg, from, need: Need::Now });
+                }
+            }
+            let mut moves = ParallelMoves::default();
+            entry.iter().for_each(|&(vreg, to)| moves.add(vreg, register_in(exit, vreg), to));
+            moves.sequence(|edit| push(Action::Edit(edit)));
+        }
+    }
+    scanned.steps.sort_by_key(|step| (step.inst, step.stage));
+}
