@@ -6,6 +6,7 @@ mod harness;
 mod installs;
 mod jitdiff;
 mod listings;
+mod policy;
 mod running;
 
 use std::path::PathBuf;

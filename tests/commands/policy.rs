@@ -1,0 +1,73 @@
+//! Which of the runtime's requests the plug-in takes.
+
+use std::path::Path;
+
+use jit::log::{Log, LogLine, Outcome};
+use xtask::{Source, project_path};
+
+use crate::harness::{SDK, run, thru};
+use crate::{fixture, succeeds};
+
+/// Every line of the log, from a run of Requests.cs with these switches.
+fn requests(app: &Path, switches: &[(&str, &str)]) -> Vec<LogLine> {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let mut thru = thru();
+    thru.env("THRU_METHODS", "Requests!*").env("THRU_LOG", log.path()).envs(switches.iter().copied());
+    assert_eq!(succeeds(thru.arg("run").arg(app)), "800 123 2 3 500000\n");
+    Log::read(log.path()).unwrap()
+}
+
+/// The tier and the outcome of each request for the methods whose names start so.
+fn history(log: &[LogLine], method: &str) -> Vec<String> {
+    let describe = |line: &LogLine| match &line.outcome {
+        Outcome::Compiled { .. } => format!("{} compiled", line.tier),
+        Outcome::Declined { reason } => format!("{} {reason}", line.tier),
+    };
+    log.iter().filter(|line| line.method.starts_with(&format!("Requests:{method}"))).map(describe).collect()
+}
+
+#[test]
+fn a_method_is_compiled_once_under_each_tiering_setting() {
+    let settings = [
+        ("DOTNET_TieredCompilation", "1", "Tier0"),
+        ("DOTNET_TieredCompilation", "0", "FullOpts"),
+        ("DOTNET_TieredPGO", "0", "Tier0"),
+        ("DOTNET_TC_OnStackReplacement", "0", "Tier0"),
+        ("DOTNET_ReadyToRun", "0", "Tier0"),
+    ];
+    for (switch, value, tier) in settings {
+        let log = requests(&fixture("Requests.cs"), &[(switch, value)]);
+        let once = format!("{tier} compiled");
+        assert_eq!(history(&log, "Hot("), [once.as_str()], "{switch}={value}");
+        assert_eq!(history(&log, "LongLoop("), [once.as_str()], "{switch}={value}");
+        // Six threads race through four chains of twenty methods.
+        assert_eq!(history(&log, "Nest["), [once.as_str(); 80], "{switch}={value}");
+    }
+}
+
+#[test]
+fn special_forms_are_declined_with_their_reasons() {
+    let log = requests(&fixture("Requests.cs"), &[("THRU_PANIC", "LongLoop")]);
+    assert_eq!(history(&log, "FromNative("), ["FullOpts unsupported: called from native code"]);
+    assert_eq!(history(&log, "Unoptimised("), ["MinOpts unsupported: optimisation is forbidden"]);
+    assert_eq!(history(&log, "LongLoop(").last().unwrap(), "Tier1-OSR unsupported: on-stack replacement");
+    assert_eq!(history(&log, "OnShortStack("), ["Tier0 compiled"]);
+    assert_eq!(history(&log, "OnShorterStack("), ["Tier0 over a limit: the thread has too little stack left"]);
+}
+
+#[test]
+fn a_debug_build_is_left_to_the_runtime() {
+    let source = Source::read(&project_path("tests/fixtures/Requests.cs")).unwrap();
+    let log = requests(&SDK.compile_with("Requests", &[source], &["-optimize-"]).unwrap(), &[]);
+    assert_eq!(history(&log, "Hot("), ["MinOpts unsupported: debuggable code, as from a Debug build"]);
+}
+
+#[test]
+fn a_pattern_that_matches_nothing_is_named_at_exit() {
+    let outcome = run(thru().arg("run").arg(fixture("Echo.cs")).env("THRU_METHODS", "Echo:Main Echo:Describ"));
+    assert_eq!((outcome.code, outcome.stdout.as_str()), (0, ":"));
+    let lines: Vec<_> = outcome.stderr.lines().collect();
+    assert!(lines[0].starts_with("thru: THRU_METHODS: `Echo:Describ` matched no method"), "{lines:?}");
+    assert_eq!(lines[1], "  Echo:Describe(System.String[]):System.String");
+    assert!(!outcome.stderr.contains("`Echo:Main`"), "{lines:?}");
+}
