@@ -170,7 +170,7 @@ pub struct HomeData {
 }
 
 /// An address that the host gave: a handle, a cell, code, a static, or an object that never moves.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbol {
     pub address: u64,
     /// The host promises that it lies within 2 GiB of the code.

@@ -3,6 +3,8 @@
 pub mod config;
 mod decline;
 pub mod host;
+mod il;
+mod import;
 pub mod log;
 mod options;
 pub mod output;
@@ -11,4 +13,5 @@ pub mod pattern;
 pub use config::{Config, ConfigError, MethodSelection};
 pub use decline::{Decline, DeclineKind};
 pub use eh::EhMode;
+pub use import::import;
 pub use options::{CpuFeatures, Options, Stress};

@@ -1,5 +1,6 @@
 //! How code reaches handles, objects and the runtime's helpers.
 
+use ir::Symbol;
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -104,14 +105,4 @@ pub enum Helper {
     MonitorEnter,
     /// `(object, address of that byte)`. Does nothing if the byte is zero.
     MonitorExit,
-}
-
-/// An address that goes into code.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Symbol {
-    pub address: u64,
-    /// A 32-bit displacement from the code reaches it.
-    pub near: bool,
-    /// Empty unless listings are wanted.
-    pub name: String,
 }

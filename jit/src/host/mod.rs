@@ -16,8 +16,9 @@ pub use calls::{
 };
 pub use fields::{ClassInit, FieldAccess, FieldPlan, FieldStorage, InitFlag, InitialData, StaticBase};
 
+pub use ir::Symbol;
 pub use lookup::{
-    ContextSource, EntryPoint, Helper, HelperCall, Lookup, LookupFallback, ObjectConstant, RuntimeLookup, Symbol,
+    ContextSource, EntryPoint, Helper, HelperCall, Lookup, LookupFallback, ObjectConstant, RuntimeLookup,
 };
 pub use method::{Convention, EhClause, EhClauseKind, Local, MethodBody, Monitor, Scope, Signature};
 pub use types::{

@@ -1,0 +1,170 @@
+//! Entering and leaving handlers.
+
+use ir::{Block, Effects, Handler, HandlerKind, Op, Region, RegionKind, Terminator, Type, Value};
+use rustc_hash::FxHashMap;
+
+use super::flow::Flow;
+use super::regions::PlacedClause;
+use super::stack::Stack;
+use super::{Builder, lookup};
+use crate::Decline;
+use crate::host::{EhClauseKind, Helper, Result};
+
+pub(super) struct Handlers<'body> {
+    /// The clauses of the trys that no code has reached yet.
+    unreached: FxHashMap<Region, Vec<PlacedClause<'body>>>,
+    /// The block that calls a try's finally on the way to an IL offset. Each `leave` with that target shares it.
+    finally_calls: FxHashMap<(Region, u32), Block>,
+}
+
+impl<'body> Handlers<'body> {
+    pub fn new(clauses: FxHashMap<Region, Vec<PlacedClause<'body>>>) -> Self {
+        Self { unreached: clauses, finally_calls: FxHashMap::default() }
+    }
+
+    /// Queues the handlers of the trys around the current block.
+    pub fn reach(&mut self, builder: &mut Builder, flow: &mut Flow) -> Result<()> {
+        let block = builder.block;
+        let mut region = builder.region();
+        while !self.unreached.is_empty() && region != Region::ROOT {
+            if let Some(clauses) = self.unreached.remove(&region) {
+                let handlers = clauses.iter().map(|placed| enter(builder, flow, placed)).collect::<Result<_>>()?;
+                builder.function.regions[region].kind = RegionKind::Try(handlers);
+            }
+            region = builder.function.regions[region].parent;
+        }
+        builder.block = block;
+        Ok(())
+    }
+
+    /// Ends each catch and calls each finally between the current block and the IL at `target`.
+    pub fn leave(&mut self, builder: &mut Builder, flow: &mut Flow, target: u32) -> Result<()> {
+        let destination = flow.region_at(target)?;
+        let around_destination: Vec<Region> = builder.function.enclosing(destination).collect();
+        let mut region = builder.region();
+        while region != Region::ROOT && !around_destination.contains(&region) {
+            let parent = builder.function.regions[region].parent;
+            if is_catch(builder, region) {
+                move_to_region(builder, region);
+                let resume = builder.function.add_block(parent);
+                builder.terminate(Terminator::EndCatch { resume });
+                builder.block = resume;
+            } else if !matches!(builder.function.regions[region].kind, RegionKind::Try(_)) {
+                return Err(Decline::invalid("leave out of a finally, fault or filter"));
+            } else if matches!(builder.function.handlers(region), [Handler { kind: HandlerKind::Finally, .. }]) {
+                if let Some(&shared) = self.finally_calls.get(&(region, target)) {
+                    builder.terminate(Terminator::Jump(shared));
+                    return Ok(());
+                }
+                let (call, then) = (builder.function.add_block(parent), builder.function.add_block(parent));
+                self.finally_calls.insert((region, target), call);
+                builder.continue_in(call);
+                builder.terminate(Terminator::CallFinally { of: region, then });
+                builder.block = then;
+            }
+            region = parent;
+        }
+        move_to_region(builder, region);
+        flow.jump(builder, &Stack::default(), target)
+    }
+}
+
+fn move_to_region(builder: &mut Builder, region: Region) {
+    if builder.region() != region {
+        let block = builder.function.add_block(region);
+        builder.continue_in(block);
+    }
+}
+
+/// Starts a funclet, whose entry must be a block that no branch leads to.
+fn start_funclet(builder: &mut Builder, region: Region) -> Block {
+    builder.block = builder.function.add_block(region);
+    builder.block
+}
+
+fn exception(builder: &mut Builder) -> Value {
+    let exception = builder.compute(Type::Ref, Op::ExceptionObject);
+    builder.non_null(exception)
+}
+
+fn enter_il(builder: &mut Builder, flow: &mut Flow, region: Region, offset: u32, catches: bool) -> Result<Block> {
+    builder.il_offset = offset;
+    let entry = start_funclet(builder, region);
+    let mut stack = Stack::default();
+    if catches {
+        builder.function.blocks[entry].cold = true;
+        stack.push(exception(builder));
+    }
+    flow.jump(builder, &stack, offset)?;
+    Ok(entry)
+}
+
+fn enter(builder: &mut Builder, flow: &mut Flow, placed: &PlacedClause) -> Result<Handler> {
+    let kind = match (&placed.clause.kind, placed.filter) {
+        (EhClauseKind::Catch { class_token }, _) => HandlerKind::Catch(*class_token),
+        (EhClauseKind::Finally, _) => HandlerKind::Finally,
+        (EhClauseKind::Fault, _) => HandlerKind::Fault,
+        (EhClauseKind::Filter { start }, Some(filter)) => {
+            HandlerKind::Filter(enter_il(builder, flow, filter, *start, true)?)
+        }
+        (EhClauseKind::GenericCatch { class }, Some(filter)) => {
+            builder.il_offset = placed.clause.handler.start;
+            let entry = start_funclet(builder, filter);
+            builder.function.blocks[entry].cold = true;
+            let exception = exception(builder);
+            let class = lookup::emit(builder, class)?;
+            let matches = builder.helper(Helper::IsExceptionInstance, &[class, exception], Type::I32, Effects::Pure)?;
+            builder.terminate(Terminator::EndFilter(matches));
+            HandlerKind::Filter(entry)
+        }
+        (_, None) => unreachable!("both kinds of filter are given a region"),
+    };
+    let catches = !matches!(kind, HandlerKind::Finally | HandlerKind::Fault);
+    Ok(Handler { kind, entry: enter_il(builder, flow, placed.handler, placed.clause.handler.start, catches)? })
+}
+
+/// `Some` for the region of a handler: whether it is a finally or a fault.
+fn is_cleanup(builder: &Builder, region: Region) -> Option<bool> {
+    let RegionKind::Handler { of } = builder.function.regions[region].kind else { return None };
+    builder.function.handlers(of).first().map(|handler| handler.is_cleanup())
+}
+
+fn is_catch(builder: &Builder, region: Region) -> bool {
+    is_cleanup(builder, region) == Some(false)
+}
+
+pub(super) fn end_finally(builder: &mut Builder) -> Result<()> {
+    if is_cleanup(builder, builder.region()) != Some(true) {
+        return Err(Decline::invalid("endfinally outside a finally or fault"));
+    }
+    builder.terminate(Terminator::EndFinally);
+    Ok(())
+}
+
+pub(super) fn end_filter(builder: &mut Builder, stack: &mut Stack) -> Result<()> {
+    if !matches!(builder.function.regions[builder.region()].kind, RegionKind::Filter { .. }) {
+        return Err(Decline::invalid("endfilter outside a filter"));
+    }
+    let verdict = stack.pop_as(builder, Type::I32)?;
+    builder.terminate(Terminator::EndFilter(verdict));
+    Ok(())
+}
+
+pub(super) fn throw(builder: &mut Builder, stack: &mut Stack) -> Result<()> {
+    let exception = stack.pop_as(builder, Type::Ref)?;
+    raise(builder, Helper::Throw, &[exception])
+}
+
+pub(super) fn rethrow(builder: &mut Builder) -> Result<()> {
+    if !builder.function.enclosing(builder.region()).any(|region| is_catch(builder, region)) {
+        return Err(Decline::invalid("rethrow outside a catch"));
+    }
+    raise(builder, Helper::Rethrow, &[])
+}
+
+fn raise(builder: &mut Builder, helper: Helper, arguments: &[Value]) -> Result<()> {
+    builder.helper_void(helper, arguments, Effects::NoReturn)?;
+    builder.function.blocks[builder.block].cold = true;
+    builder.terminate(Terminator::Unreachable);
+    Ok(())
+}

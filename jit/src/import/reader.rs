@@ -1,0 +1,291 @@
+//! Walks the reachable IL of one method. All that belongs to that method, and not to the function, is here.
+
+use std::ops::Range;
+
+use ir::{Call, Effects, Type};
+
+use super::exit::{self, Exit};
+use super::fields::{self, FieldSite};
+use super::flow::Flow;
+use super::handlers::{self, Handlers};
+use super::intrinsics::{self, CallSite};
+use super::outline::Outline;
+use super::place::Item;
+use super::stack::Stack;
+use super::variables::Variables;
+use super::{
+    Builder, arithmetic, arrays, boxing, branches, calls, casts, construct, conversions, indirect, layouts, lookup,
+    regions, tokens,
+};
+use crate::Decline;
+use crate::host::{CallKind, Helper, Host, IlType, MethodBody, Result, Token};
+use crate::il::{Element, Instruction, Op, Variable, decode};
+
+/// Appends the body to the builder's current block.
+pub(super) fn read(
+    builder: &mut Builder,
+    body: &MethodBody,
+    outline: &Outline,
+    variables: Variables,
+    exit: Exit,
+) -> Result<()> {
+    let tree = regions::build(&mut builder.function, exit.region, &body.clauses, &outline.blocks)?;
+    let flow = Flow::new(&outline.blocks, &tree.of_block, body.il.len() as u32);
+    let mut reader =
+        Reader { body, variables, exit, flow, handlers: Handlers::new(tree.clauses), stack: Stack::default() };
+    reader.flow.jump(builder, &reader.stack, 0)?;
+    while let Some(il) = reader.flow.next(builder, &mut reader.stack)? {
+        reader.handlers.reach(builder, &mut reader.flow)?;
+        reader.block(builder, il)?;
+    }
+    Ok(())
+}
+
+struct Reader<'body> {
+    body: &'body MethodBody<'body>,
+    variables: Variables,
+    exit: Exit,
+    flow: Flow,
+    handlers: Handlers<'body>,
+    stack: Stack,
+}
+
+#[derive(PartialEq)]
+enum Step {
+    Next,
+    EndOfBlock,
+}
+
+impl<'body> Reader<'body> {
+    fn block(&mut self, builder: &mut Builder, il: Range<u32>) -> Result<()> {
+        let mut offset = il.start;
+        while offset < il.end {
+            let instruction = decode(self.body.il, offset)?;
+            builder.il_offset = offset;
+            if self.control(builder, &instruction)? == Step::EndOfBlock {
+                return Ok(());
+            }
+            self.stack.check_depth()?;
+            offset = instruction.next;
+        }
+        self.flow.jump(builder, &self.stack, il.end)
+    }
+
+    /// The instruction that runs next. It may start another block, so it must still be imported by itself.
+    fn following(&self, instruction: &Instruction) -> Option<Op<'body>> {
+        decode(self.body.il, instruction.next).ok().map(|following| following.op)
+    }
+
+    /// The instructions that can end a block.
+    fn control(&mut self, builder: &mut Builder, instruction: &Instruction) -> Result<Step> {
+        let (stack, flow, next) = (&mut self.stack, &mut self.flow, instruction.next);
+        match instruction.op {
+            Op::Branch(target) => flow.jump(builder, stack, target),
+            Op::BranchIf { truth, target } => {
+                let test = branches::truth_test(builder, stack, truth)?;
+                branches::branch(builder, flow, stack, test, target, next)
+            }
+            Op::BranchCompare { comparison, target } => {
+                let test = branches::comparison_test(builder, stack, comparison)?;
+                branches::branch(builder, flow, stack, test, target, next)
+            }
+            Op::Switch(targets) => branches::switch(builder, flow, stack, targets, next),
+            Op::Return => self.exit.emit_return(builder, stack),
+            Op::Throw => handlers::throw(builder, stack),
+            Op::Rethrow => handlers::rethrow(builder),
+            Op::Leave(target) => self.handlers.leave(builder, flow, target),
+            Op::EndFinally => handlers::end_finally(builder),
+            Op::EndFilter => handlers::end_filter(builder, stack),
+            Op::Jump(token) => self.jump_to_method(builder, token),
+            Op::Call(token) => return self.call(builder, instruction, token, CallKind::Call),
+            Op::CallVirtual(token) => return self.call(builder, instruction, token, CallKind::Virtual),
+            Op::CallIndirect(token) => {
+                let signature = builder.host.resolve_signature(self.body.scope, token)?;
+                let call = calls::prepare_indirect(builder, stack, &signature)?;
+                return self.finish_call(builder, instruction, call, signature.result);
+            }
+            _ => return self.effect(builder, instruction).map(|()| Step::Next),
+        }?;
+        Ok(Step::EndOfBlock)
+    }
+
+    fn call(&mut self, builder: &mut Builder, instruction: &Instruction, token: Token, kind: CallKind) -> Result<Step> {
+        let constrained = instruction.prefixes.constrained;
+        let mut plan = builder.host.resolve_call(self.body.scope, token, constrained, kind)?;
+        lookup::deny(builder, plan.denied.as_ref())?;
+        self.stack.release_memory(builder, plan.signature.parameters.len());
+        if let Some(constrained) = constrained {
+            calls::transform_this(builder, &mut self.stack, &plan, constrained)?;
+        }
+        if plan.intrinsic.is_some() {
+            let site = CallSite {
+                is_recursive: plan.method == self.body.scope.method,
+                result_is_dropped: self.following(instruction) == Some(Op::Pop),
+            };
+            if intrinsics::expand(builder, &mut self.stack, &plan, site)? {
+                return Ok(Step::Next);
+            }
+        }
+        // An array's `Address` skips its test of the element type when it is given none.
+        if instruction.prefixes.readonly && plan.context_argument.is_some() {
+            plan.context_argument = Some(lookup::null());
+        }
+        let call = calls::prepare_from_stack(builder, &mut self.stack, &plan)?;
+        self.finish_call(builder, instruction, call, plan.signature.result)
+    }
+
+    fn finish_call(
+        &mut self,
+        builder: &mut Builder,
+        instruction: &Instruction,
+        call: Call,
+        result: Option<IlType>,
+    ) -> Result<Step> {
+        let is_last = instruction.prefixes.tail && self.following(instruction) == Some(Op::Return);
+        if is_last && self.stack.entries.is_empty() && self.exit.allows_tail_call(builder, &call, result)? {
+            exit::emit_tail_call(builder, call);
+            return Ok(Step::EndOfBlock);
+        }
+        calls::finish(builder, &mut self.stack, call, result)?;
+        Ok(Step::Next)
+    }
+
+    /// `jmp`: a tail call with the current arguments.
+    fn jump_to_method(&mut self, builder: &mut Builder, token: Token) -> Result<()> {
+        let plan = builder.host.resolve_call(self.body.scope, token, None, CallKind::Call)?;
+        lookup::deny(builder, plan.denied.as_ref())?;
+        for number in (0..=u16::MAX).take(self.variables.argument_count()) {
+            self.stack.push(self.variables.load(builder, Variable::Argument(number)));
+        }
+        let call = calls::prepare_from_stack(builder, &mut self.stack, &plan)?;
+        if !self.stack.entries.is_empty() || !self.exit.allows_tail_call(builder, &call, plan.signature.result)? {
+            return Err(Decline::invalid("jmp from a method that differs from its target or needs its frame"));
+        }
+        exit::emit_tail_call(builder, call);
+        Ok(())
+    }
+
+    /// The instructions that push nothing, or that push by themselves.
+    fn effect(&mut self, builder: &mut Builder, instruction: &Instruction) -> Result<()> {
+        let (stack, scope, prefixes, host) = (&mut self.stack, self.body.scope, instruction.prefixes, builder.host);
+        let volatile = prefixes.volatile;
+        let element = |element| element_type(host, self.body, element);
+        match instruction.op {
+            Op::Nop => Ok(()),
+            Op::Break => builder.helper_void(Helper::Breakpoint, &[], Effects::Any),
+            Op::StoreVariable(variable) => self.variables.store(builder, stack, variable),
+            Op::Duplicate => stack.duplicate(builder),
+            Op::Pop => stack.discard(1),
+            Op::LoadToken(token) => tokens::load_token(builder, stack, scope, token),
+            Op::NewObject(token) => construct::new_object(builder, stack, scope, token),
+            Op::LoadFunction(token) => calls::load_function(builder, stack, scope, token, prefixes.constrained, false),
+            Op::LoadVirtualFunction(token) => calls::load_function(builder, stack, scope, token, None, true),
+            Op::StoreIndirect(stored) => indirect::store(builder, stack, element(stored)?, volatile),
+            Op::CopyObject(token) => indirect::copy_object(builder, stack, element(Element::Named(token))?),
+            Op::InitObject(token) => indirect::init_object(builder, stack, element(Element::Named(token))?),
+            Op::CopyBlock => indirect::copy_block(builder, stack, volatile),
+            Op::InitBlock => indirect::init_block(builder, stack, volatile),
+            Op::StoreField(token) => {
+                fields::store(builder, stack, FieldSite { scope, token, has_object: true, volatile })
+            }
+            Op::StoreStatic(token) => {
+                fields::store(builder, stack, FieldSite { scope, token, has_object: false, volatile })
+            }
+            Op::StoreElement(stored) => arrays::store(builder, stack, element(stored)?),
+            Op::CastClass(token) => casts::cast(builder, stack, scope, token, true),
+            Op::IsInstance(token) => casts::cast(builder, stack, scope, token, false),
+            Op::UnboxAny(token) => boxing::unbox_any(builder, stack, scope, token),
+            Op::Box(token) => {
+                let item = stack.pop(builder)?;
+                stack.entries.push(boxing::deferred_box(builder, host.resolve_box(scope, token)?, token, item)?);
+                Ok(())
+            }
+            _ => {
+                let item = self.value(builder, instruction)?;
+                self.stack.push(item);
+                Ok(())
+            }
+        }
+    }
+
+    /// The instructions that give one value.
+    fn value(&mut self, builder: &mut Builder, instruction: &Instruction) -> Result<Item> {
+        let (scope, prefixes, host) = (self.body.scope, instruction.prefixes, builder.host);
+        let narrowed_to = match instruction.op {
+            Op::LoadLength | Op::ConvertUnsignedToFloat => self.following(instruction),
+            _ => None,
+        };
+        let stack = &mut self.stack;
+        let element = |element| element_type(host, self.body, element);
+        let field = |token, has_object| FieldSite { scope, token, has_object, volatile: prefixes.volatile };
+        Ok(Item::Scalar(match instruction.op {
+            Op::LoadVariable(variable) => return Ok(self.variables.load(builder, variable)),
+            Op::LoadIndirect(loaded) => return indirect::load(builder, stack, element(loaded)?, prefixes.volatile),
+            Op::LoadField(token) => return fields::load(builder, stack, field(token, true)),
+            Op::LoadStatic(token) => return fields::load(builder, stack, field(token, false)),
+            Op::LoadFieldAddress(token) => return fields::address(builder, stack, field(token, true)),
+            Op::LoadStaticAddress(token) => return fields::address(builder, stack, field(token, false)),
+            Op::LoadElement(loaded) => return arrays::load(builder, stack, element(loaded)?),
+            Op::MakeTypedReference(token) => return tokens::make_typed_reference(builder, stack, scope, token),
+            Op::TypedReferenceType => return tokens::typed_reference_type(builder, stack),
+
+            Op::LoadVariableAddress(variable) => self.variables.address(variable),
+            Op::LoadNull => builder.constant(Type::Ref, 0),
+            Op::LoadI32(number) => builder.constant(Type::I32, number.into()),
+            Op::LoadI64(number) => builder.constant(Type::I64, number),
+            Op::LoadF32(number) => builder.constant(Type::F32, number.to_bits().into()),
+            Op::LoadF64(number) => builder.constant(Type::F64, number.to_bits() as i64),
+            Op::LoadString(token) => lookup::object(builder, host.string_literal(scope, token)?),
+            Op::SizeOf(token) => {
+                let size = layouts::size_of(builder, element(Element::Named(token))?)?;
+                builder.constant(Type::I32, size.into())
+            }
+
+            Op::Arithmetic(operator) => arithmetic::binary(builder, stack, operator)?,
+            Op::Checked { op, unsigned } => arithmetic::checked(builder, stack, op, unsigned)?,
+            Op::Shift(shift) => arithmetic::shift(builder, stack, shift)?,
+            Op::Negate => arithmetic::negate(builder, stack)?,
+            Op::Not => arithmetic::not(builder, stack)?,
+            Op::CheckFinite => arithmetic::check_finite(builder, stack)?,
+            Op::Compare(comparison) => {
+                let test = branches::comparison_test(builder, stack, comparison)?;
+                builder.compare(test)
+            }
+            Op::Convert(to) => {
+                let value = stack.pop_scalar(builder)?;
+                conversions::convert(builder, value, to)?
+            }
+            Op::ConvertChecked { to, from_unsigned } => {
+                let value = stack.pop_scalar(builder)?;
+                conversions::convert_checked(builder, value, to, from_unsigned)?
+            }
+            Op::ConvertUnsignedToFloat => {
+                // With `conv.r4` it is one conversion, which rounds once.
+                let to = if narrowed_to == Some(Op::Convert(IlType::F32)) { Type::F32 } else { Type::F64 };
+                let value = stack.pop_scalar(builder)?;
+                conversions::unsigned_to_float(builder, value, to)?
+            }
+
+            Op::NewArray(token) => arrays::new(builder, stack, scope, token)?,
+            Op::LoadLength => {
+                let array = stack.pop_as(builder, Type::Ref)?;
+                let length = arrays::length(builder, array)?;
+                let stays_narrow = matches!(narrowed_to, Some(Op::Convert(IlType::I32) | Op::BranchIf { .. }));
+                if stays_narrow { length } else { builder.zero_extend(length)? }
+            }
+            Op::LoadElementAddress(token) => arrays::address(builder, stack, scope, token, prefixes.readonly)?,
+            Op::Unbox(token) => boxing::unbox(builder, stack, scope, token)?,
+            Op::TypedReferenceValue(token) => tokens::typed_reference_value(builder, stack, scope, token)?,
+            Op::LocalAlloc => indirect::local_alloc(builder, stack, self.body.init_locals)?,
+            Op::ArgumentList => return Err(Decline::unsupported("varargs")),
+            op => unreachable!("{op:?} is handled before it comes here"),
+        }))
+    }
+}
+
+fn element_type(host: &dyn Host, body: &MethodBody, element: Element) -> Result<IlType> {
+    match element {
+        Element::Known(ty) => Ok(ty),
+        Element::Named(token) => Ok(host.resolve_type(body.scope, token)?.ty),
+    }
+}
