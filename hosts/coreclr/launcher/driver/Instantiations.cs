@@ -173,7 +173,9 @@ sealed class Instantiations
             if (_classCount > 0)
                 method = MethodBase.GetMethodFromHandle(
                     method.MethodHandle, method.DeclaringType.MakeGenericType(_chosen[.._classCount]).TypeHandle);
-            return _chosen.Length > _classCount ? ((MethodInfo)method).MakeGenericMethod(_chosen[_classCount..]) : method;
+            return _chosen.Length > _classCount
+                ? ((MethodInfo)method).GetGenericMethodDefinition().MakeGenericMethod(_chosen[_classCount..])
+                : method;
         }
         catch (Exception error) when (error is ArgumentException or TypeLoadException) { return null; }
     }
