@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use xtask::Program;
+use xtask::{Program, Source};
 
-use crate::harness::{LogLine, read_log, run, thru};
+use crate::harness::{LogLine, SDK, read_log, run, thru};
 use crate::jitdiff::{jitdiff, names, report};
 use crate::{fixture, program};
 
@@ -40,4 +40,26 @@ fn jitdiff_counts_declines_by_reason() {
     let report = report(jitdiff().arg(fixture("BadToken.il")));
     assert_eq!((names(&report.methods), names(&report.skipped)), (vec!["Program:Main()"], vec!["Program:Broken()"]));
     assert!(report.text.contains("Skipped, by reason:\n       1  host error: "), "{}", report.text);
+}
+
+#[test]
+fn a_method_that_crashes_the_driver_costs_no_other() {
+    // Loading the first of these structs overflows the runtime's stack.
+    const DEPTH: usize = 20_000;
+    let class = |name: &str, base: &str, body: &str| {
+        format!(".class sealed {name} extends [mscorlib]System.{base} {{ {body} }}\n")
+    };
+    let mut text = ".assembly extern mscorlib { .ver 4:0:0:0 }\n.assembly Deep { }\n".to_owned();
+    text += &class("Before", "Object", ".method static void Main() { .entrypoint ret }");
+    text += &class("S0", "ValueType", ".field valuetype S1 next .method static void Crash() { ret }");
+    text.extend(
+        (1..DEPTH).map(|at| class(&format!("S{at}"), "ValueType", &format!(".field valuetype S{} next", at + 1))),
+    );
+    text += &class(&format!("S{DEPTH}"), "ValueType", "");
+    text += &class("After", "Object", ".method static void Last() { ret }");
+
+    let report = report(jitdiff().arg(SDK.compile("Deep", &[Source { name: "Deep.il".to_owned(), text }]).unwrap()));
+    assert_eq!(names(&report.skipped), ["S0:Crash()"], "{}", report.text);
+    assert_eq!(names(&report.methods), ["Before:Main()", "After:Last()"]);
+    assert!(report.text.contains("COMPILER BUGS, by reason:\n       1  crash: "), "{}", report.text);
 }

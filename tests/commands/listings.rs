@@ -3,6 +3,7 @@
 use std::fs;
 
 use crate::harness::thru;
+use crate::jitdiff::{jitdiff, report};
 use crate::{fails_with, program, succeeds};
 
 fn disassemble(mode: &str) -> String {
@@ -46,4 +47,26 @@ fn a_running_program_obeys_the_dotnet_switches() {
         listing.contains("method Enreg:Run():int:this (FullOpts)\n; Emitting code for X64 by ThruJIT"),
         "{listing}"
     );
+}
+
+/// Works the weights out again from the text of a listing, which has loops, cold stubs and a funclet.
+#[test]
+fn the_metrics_agree_with_the_listing() {
+    let out = tempfile::tempdir().unwrap();
+    let report = report(jitdiff().args(["--method", "Sum", "--out"]).arg(out.path()));
+    let listing = fs::read_to_string(out.path().join("base/Sample.dasm")).unwrap();
+    assert!(["loop depth 1", "cold stub", "catch funclet"].iter().all(|part| listing.contains(part)), "{listing}");
+
+    let (mut weight, mut in_funclet, mut total) = (1.0, false, 0.0);
+    for line in listing.lines() {
+        in_funclet |= line.starts_with("; ---- catch funclet");
+        if line.starts_with("G_M") {
+            let heat = if line.contains("loop depth 1") { 8.0 } else { 1.0 };
+            weight = if in_funclet || line.contains("cold stub") { heat * 0.01 } else { heat };
+        } else if line.starts_with(' ') {
+            total += weight;
+        }
+    }
+    let reported = report.methods[0]["base"]["weighted_instructions"].as_f64().unwrap();
+    assert!((reported - total).abs() < 0.005, "{reported} against {total} in:\n{listing}");
 }

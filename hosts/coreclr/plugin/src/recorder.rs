@@ -48,6 +48,9 @@ impl Recorder {
         let job: Job = serde_json::from_str(&job).map_err(|error| error.to_string())?;
         let watched = serde_json::from_str(&watched).map_err(|error| error.to_string())?;
         let configs = job.configs().map_err(|error| error.to_string())?;
+        // The runtime's report of a stack overflow can deadlock, and the launcher only needs the driver to end.
+        // SAFETY: it takes no pointers, and the driver relies on no fault being turned into an exception.
+        unsafe { libc::signal(libc::SIGSEGV, libc::SIG_DFL) };
         Ok(Some(Self { job, configs, watched, unasked: Mutex::default() }))
     }
 
