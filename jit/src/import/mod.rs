@@ -27,6 +27,8 @@ mod place;
 mod reader;
 mod regions;
 mod stack;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod variables;
 

@@ -243,7 +243,8 @@ impl<'request> Ee<'request> {
         const USE_HELPER: u32 = 0x2;
         const DO_NOT_INLINE: u32 = 0x4;
         let answer = self.init_class(field, method, context)?;
-        if answer & DO_NOT_INLINE != 0 {
+        let is_inlinee = field == Field::default() && method != Method::default();
+        if is_inlinee && answer & DO_NOT_INLINE != 0 {
             return Err(Decline::unsupported("an inlined method initialises a shared generic class"));
         }
         Ok(answer & USE_HELPER != 0)

@@ -1,0 +1,151 @@
+//! A host with one static method, whose every type token names one struct and whose every call returns it.
+
+use crate::Decline;
+use crate::host::*;
+
+pub const PAIR: IlType = IlType::Struct(ClassHandle(1));
+
+#[derive(Clone, Default)]
+pub struct Mock {
+    pub il: Vec<u8>,
+    pub parameters: Vec<IlType>,
+    pub result: Option<IlType>,
+    pub locals: Vec<IlType>,
+    pub clauses: Vec<EhClause>,
+}
+
+fn signature(parameters: &[IlType], result: Option<IlType>) -> Signature {
+    let parameters = parameters.into();
+    Signature { convention: Convention::Managed, has_this: false, has_context_argument: false, parameters, result }
+}
+
+fn code(address: u64) -> Result<EntryPoint> {
+    Ok(EntryPoint::Direct(Symbol { address, near: true, name: String::new() }))
+}
+
+fn unknown<T>() -> Result<T> {
+    Err(Decline::new(crate::DeclineKind::Host, "the mock has no such token"))
+}
+
+impl Host for Mock {
+    fn method_body(&self, method: MethodHandle, _: Option<ContextHandle>) -> Result<MethodBody<'_>> {
+        Ok(MethodBody {
+            scope: Scope { method, module: 0, context: ContextHandle(0) },
+            il: &self.il,
+            signature: signature(&self.parameters, self.result),
+            this_is_byref: false,
+            locals: self.locals.iter().map(|&ty| Local { ty, pinned: false }).collect(),
+            init_locals: true,
+            clauses: self.clauses.clone(),
+            generic_context: None,
+            keep_context_alive: false,
+            class_init: None,
+            monitor: None,
+        })
+    }
+
+    fn entry_point(&self, method: MethodHandle) -> Result<EntryPoint> {
+        code(0x1000 + method.0)
+    }
+
+    fn helper(&self, helper: Helper) -> Result<EntryPoint> {
+        code(0x100 + helper as u64)
+    }
+
+    fn resolve_call(&self, _: Scope, token: Token, _: Option<Token>, kind: CallKind) -> Result<CallPlan<'_>> {
+        Ok(CallPlan {
+            method: MethodHandle(token.into()),
+            context: ContextHandle(0),
+            signature: signature(&[], Some(PAIR)),
+            dispatch: Dispatch::Direct,
+            this: ThisTransform::None,
+            null_check: false,
+            context_argument: None,
+            construction: (kind == CallKind::New).then_some(Construction::Value(PAIR)),
+            intrinsic: None,
+            denied: None,
+        })
+    }
+
+    fn resolve_type(&self, _: Scope, _: Token) -> Result<TypeInfo> {
+        Ok(TypeInfo { class: ClassHandle(1), ty: PAIR })
+    }
+
+    fn struct_layout(&self, _: ClassHandle) -> Result<StructLayout> {
+        let fields = vec![LayoutField { offset: 0, ty: IlType::Ref }, LayoutField { offset: 8, ty: IlType::I64 }];
+        Ok(StructLayout { size: 16, alignment: 8, fields, ..StructLayout::default() })
+    }
+
+    fn resolve_function_pointer(&self, _: Scope, _: Token, _: Option<Token>, _: bool) -> Result<FunctionPointer> {
+        unknown()
+    }
+
+    fn resolve_signature(&self, _: Scope, _: Token) -> Result<Signature> {
+        unknown()
+    }
+
+    fn delegate_constructor(
+        &self,
+        _: MethodHandle,
+        _: ClassHandle,
+        _: MethodHandle,
+    ) -> Result<Option<DelegateConstructor>> {
+        unknown()
+    }
+
+    fn resolve_field(&self, _: Scope, _: Token, _: FieldAccess) -> Result<FieldPlan> {
+        unknown()
+    }
+
+    fn initial_data(&self, _: FieldHandle) -> Result<Option<InitialData>> {
+        unknown()
+    }
+
+    fn string_literal(&self, _: Scope, _: Token) -> Result<ObjectConstant> {
+        unknown()
+    }
+
+    fn type_handle(&self, _: Scope, _: Token) -> Result<Lookup> {
+        unknown()
+    }
+
+    fn resolve_new_array(&self, _: Scope, _: Token) -> Result<NewArrayPlan> {
+        unknown()
+    }
+
+    fn resolve_cast(&self, _: Scope, _: Token, _: bool) -> Result<CastPlan> {
+        unknown()
+    }
+
+    fn resolve_box(&self, _: Scope, _: Token) -> Result<BoxPlan> {
+        unknown()
+    }
+
+    fn resolve_unbox(&self, _: Scope, _: Token) -> Result<UnboxPlan> {
+        unknown()
+    }
+
+    fn resolve_token(&self, _: Scope, _: Token) -> Result<TokenPlan> {
+        unknown()
+    }
+
+    fn type_object(&self, _: ClassHandle) -> Result<Option<Symbol>> {
+        unknown()
+    }
+
+    fn typed_reference_class(&self) -> Result<ClassHandle> {
+        unknown()
+    }
+
+    fn class_traits(&self, _: ClassHandle) -> Result<ClassTraits> {
+        unknown()
+    }
+
+    fn types_equal(&self, _: ClassHandle, _: ClassHandle) -> Result<Option<bool>> {
+        unknown()
+    }
+
+    fn can_cast(&self, _: ClassHandle, _: ClassHandle) -> Result<Option<bool>> {
+        unknown()
+    }
+}

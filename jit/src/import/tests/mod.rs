@@ -1,0 +1,165 @@
+mod mock;
+
+use std::ops::Range;
+
+use ir::{Function, Op, Source, Terminator, UnaryOp};
+use mock::{Mock, PAIR};
+
+use crate::host::{EhClause, EhClauseKind, IlType, MethodHandle};
+use crate::{Decline, DeclineKind, Options};
+
+const LDARG_0: u8 = 0x02;
+const LDLOC_0: u8 = 0x06;
+const STLOC_0: u8 = 0x0A;
+const STARG: u8 = 0x10;
+const LDC_0: u8 = 0x16;
+const LDC_1: u8 = 0x17;
+const POP: u8 = 0x26;
+const CALL: u8 = 0x28;
+const RET: u8 = 0x2A;
+const BR: u8 = 0x2B;
+const BRTRUE: u8 = 0x2D;
+const ADD: u8 = 0x58;
+const LDSTR: u8 = 0x72;
+const ENDFINALLY: u8 = 0xDC;
+const LEAVE: u8 = 0xDE;
+
+fn import(mock: &Mock) -> Result<Function, Decline> {
+    let function = super::import(mock, MethodHandle(0), &Options::default())?;
+    ir::verify(&function).unwrap_or_else(|error| panic!("{error} for {:02X?} with {:?}", mock.il, mock.clauses));
+    Ok(function)
+}
+
+fn on_integer(ty: IlType, il: &[u8]) -> Mock {
+    Mock { il: il.to_vec(), parameters: vec![ty], result: Some(IlType::I32), ..Mock::default() }
+}
+
+fn ops(function: &Function) -> impl Iterator<Item = &Op> {
+    function.blocks.values().flat_map(|block| &block.insts).map(|inst| &inst.op)
+}
+
+fn clause(kind: EhClauseKind, protected: Range<u32>, handler: Range<u32>) -> EhClause {
+    EhClause { kind, protected, handler }
+}
+
+#[test]
+fn a_loaded_argument_keeps_its_value_when_the_argument_changes() {
+    let function = import(&on_integer(IlType::I32, &[LDARG_0, LDC_1, STARG, 0, RET])).unwrap();
+    let block = &function.blocks[ir::Block::ENTRY];
+    let [parameter, copy, assignment] = &block.insts[..] else { panic!("{function}") };
+    assert_eq!(copy.op, Op::Copy(parameter.dst.unwrap()));
+    assert_eq!(assignment.dst, parameter.dst);
+    assert_eq!(block.terminator, Terminator::Return([ir::Arg::Value(copy.dst.unwrap())].into_iter().collect()));
+}
+
+#[test]
+fn a_small_argument_is_truncated_on_entry_and_at_starg() {
+    let function = import(&on_integer(IlType::I8, &[LDARG_0, LDC_1, ADD, STARG, 0, LDARG_0, RET])).unwrap();
+    let insts = function.blocks.values().flat_map(|block| &block.insts);
+    let defines_argument = |inst: &&ir::Inst| function.values[inst.dst.unwrap()].origin.source == Source::Argument(0);
+    let definitions: Vec<_> = insts.filter(defines_argument).map(|inst| &inst.op).collect();
+    assert!(matches!(definitions[..], [Op::Unary(UnaryOp::SignExtend8, _), Op::Unary(UnaryOp::SignExtend8, _)]));
+}
+
+#[test]
+fn a_struct_result_reaches_its_local_only_after_the_call() {
+    let mock = Mock { il: vec![CALL, 1, 0, 0, 6, STLOC_0, RET], locals: vec![PAIR], ..Mock::default() };
+    let function = import(&mock).unwrap();
+    let source = |address| function.slots[function.slot_of(address).unwrap().0].origin.source;
+    let [Op::ZeroBlock { .. }, Op::Call(call), Op::CopyBlock { to, .. }] = ops(&function).collect::<Vec<_>>()[..]
+    else {
+        panic!("{function}")
+    };
+    assert_eq!(source(ir::Address::new(call.struct_result.unwrap().0, 0)), Source::Temporary);
+    assert_eq!(source(*to), Source::Local(0));
+}
+
+#[test]
+fn code_behind_a_constant_branch_is_not_resolved() {
+    let guarded = |constant| on_integer(IlType::I32, &[constant, BRTRUE, 6, LDSTR, 0, 0, 0, 0, POP, LDARG_0, RET]);
+    assert!(import(&guarded(LDC_1)).is_ok());
+    assert_eq!(import(&guarded(LDC_0)).unwrap_err().kind, DeclineKind::Host);
+}
+
+#[test]
+fn leave_ends_its_catch_and_then_calls_the_finally_that_the_try_calls_too() {
+    let il = vec![LEAVE, 4, POP, LEAVE, 1, ENDFINALLY, RET];
+    let clauses =
+        vec![clause(EhClauseKind::Catch { class_token: 1 }, 0..2, 2..5), clause(EhClauseKind::Finally, 0..5, 5..6)];
+    let function = import(&Mock { il, clauses, ..Mock::default() }).unwrap();
+    let ends = || function.blocks.values().map(|block| &block.terminator);
+    let Some(&Terminator::EndCatch { resume }) = ends().find(|end| matches!(end, Terminator::EndCatch { .. })) else {
+        panic!("{function}")
+    };
+    let Terminator::Jump(call) = function.blocks[resume].terminator else { panic!("{function}") };
+    assert!(matches!(function.blocks[call].terminator, Terminator::CallFinally { .. }));
+    assert_eq!(ends().filter(|end| matches!(end, Terminator::CallFinally { .. })).count(), 1);
+}
+
+#[test]
+fn invalid_code_is_declined_with_its_cause() {
+    let finally = |protected, handler| vec![clause(EhClauseKind::Finally, protected, handler)];
+    let cases: [(&[u8], _, _); 11] = [
+        (&[], vec![], "past the end"),
+        (&[LDC_0, POP], vec![], "past the end"),
+        (&[POP, RET], vec![], "underflows"),
+        (&[LDC_0, RET], vec![], "left on the stack"),
+        (&[LDLOC_0, RET], vec![], "no such argument or local"),
+        (&[BR, 0xFF, RET], vec![], "inside an instruction"),
+        (&[BR, 0x70, RET], vec![], "outside the code"),
+        (&[LDC_0, BR, 0xFD], vec![], "stack differs"),
+        (&[BR, 1, ENDFINALLY, RET], finally(0..2, 2..3), "leaves an exception region"),
+        (&[RET, ENDFINALLY], finally(0..1, 1..2), "ret inside"),
+        (&[LEAVE, 2, LEAVE, 0, RET], finally(0..2, 2..4), "leave out of a finally"),
+    ];
+    for (il, clauses, cause) in cases {
+        let decline = import(&Mock { il: il.to_vec(), clauses, ..Mock::default() }).unwrap_err();
+        assert!(decline.kind == DeclineKind::InvalidProgram && decline.reason.contains(cause), "{il:02X?}: {decline}");
+    }
+}
+
+/// Whatever is accepted must verify, and nothing may panic.
+#[test]
+fn random_code_is_imported_or_declined() {
+    let mut state = 0x9E37_79B9_7F4A_7C15_u64;
+    let mut below = |bound: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % bound
+    };
+    let mut accepted = 0;
+    for _ in 0..60_000 {
+        // Each piece has three bytes, so that branches and clauses mostly land on instructions.
+        let pieces = 2 + below(7);
+        let mut il = Vec::new();
+        for piece in 0..pieces {
+            let distance = (3 * below(pieces + 1)).wrapping_sub(3 * piece + 3) as u8;
+            let operand = [2, 3, 4, 5, 6, 7, 8, 9, 0x14, 0x15, 0x16][below(11)];
+            il.extend(match below(12) {
+                0 => [0, [BR, LEAVE][below(2)], distance],
+                1 => [operand, 0x2C + below(12) as u8, distance],
+                2 => [0, 0x12, below(4) as u8],
+                3 => [operand, 0x0A + below(4) as u8, 0],
+                4 => [[0, 0, ENDFINALLY], [operand, 0xFE, 0x11], [0, 0xFE, 0x1A]][below(3)],
+                5..=7 => [operand, below(0xE1) as u8, 0],
+                8 => [operand, 0xFE, below(0x1F) as u8],
+                _ => [operand, 0, 0],
+            });
+        }
+        il.extend([0, 0, 0x14, 0x7A]);
+        let clauses = (0..below(5).saturating_sub(2)).map(|_| {
+            let mut edges = [(); 4].map(|()| 3 * below(pieces + 1) as u32);
+            edges.sort_unstable();
+            let kinds = [
+                EhClauseKind::Catch { class_token: 1 },
+                EhClauseKind::Finally,
+                EhClauseKind::Filter { start: edges[1] },
+            ];
+            clause(kinds[below(3)].clone(), edges[0]..edges[1], edges[2]..edges[3])
+        });
+        let parameters = vec![IlType::I32, IlType::Ref, IlType::ByRef, IlType::F32];
+        let locals = vec![IlType::I64, PAIR, IlType::U8, IlType::F64];
+        accepted +=
+            usize::from(import(&Mock { il, parameters, result: None, locals, clauses: clauses.collect() }).is_ok());
+    }
+    assert!(accepted > 3000, "only {accepted} were valid, so the test explores too little");
+}
