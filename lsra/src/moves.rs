@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::{Edit, PReg, VReg};
 
-/// No two moves may have one destination.
+/// Two moves to one destination must be the same move.
 #[derive(Default)]
 pub(crate) struct ParallelMoves {
     moves: SmallVec<[(VReg, PReg, PReg); 8]>,
@@ -15,7 +15,8 @@ impl ParallelMoves {
     /// From a register, or else from the slot.
     pub fn add(&mut self, vreg: VReg, from: Option<PReg>, to: PReg) {
         match from {
-            Some(from) if from == to => {}
+            Some(from) if from == to || self.moves.contains(&(vreg, from, to)) => {}
+            None if self.loads.contains(&(vreg, to)) => {}
             Some(from) => self.moves.push((vreg, from, to)),
             None => self.loads.push((vreg, to)),
         }

@@ -70,6 +70,7 @@ pub struct Program {
 #[derive(Clone, Debug)]
 pub struct Block {
     /// Never empty. The last one leaves the block. It has no definitions, and no operands if there is one successor.
+    /// If it clobbers or throws, each successor is an EH entry or has no other predecessor.
     pub insts: Range<u32>,
     /// Without repeats.
     pub successors: SmallVec<[u32; 2]>,
@@ -139,6 +140,8 @@ pub enum Constraint {
     Register,
     /// A register or the slot.
     Any,
+    /// A run of instructions that have only such a definition may pick up what is already in the registers: at the start
+    /// of the method or of a handler, or after an instruction that clobbers them and has only fixed definitions.
     Fixed(PReg),
     /// For the first operand, a definition: the place of the second. That can be the slot, if the second is `Any` and
     /// both are one virtual register; every other use is then given a register.

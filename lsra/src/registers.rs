@@ -120,7 +120,8 @@ impl Sub for RegSet {
 
 #[derive(Clone, Debug)]
 pub struct Machine {
-    /// What the allocator may choose, best first. An operand may also be fixed to a register that is not here.
+    /// What the allocator may choose, best first. An operand may also be fixed to a register that is not here, and
+    /// a value that is defined in one stays there until an instruction clobbers it or is fixed to it.
     pub order: &'static [PReg],
     /// What a call preserves. The first use of each costs a save and a restore.
     pub callee_saved: RegSet,

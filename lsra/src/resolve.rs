@@ -13,11 +13,13 @@ fn register_in(map: &RegisterMap, vreg: VReg) -> Option<PReg> {
 pub(crate) fn join_edges(program: &Program, liveness: &Liveness, scanned: &mut Scanned) {
     for (index, block) in program.blocks.iter().enumerate() {
         let exit = &scanned.exits[index];
+        let last = &program.insts[block.insts.end as usize - 1];
+        let is_plain_jump = last.clobbers.is_empty() && last.throws.is_none();
         for &next in block.successors.iter().filter(|&&next| !program.blocks[next as usize].is_eh_entry) {
             let entry = &scanned.entries[next as usize];
-            let (inst, stage) = match block.successors.len() {
-                1 => (block.insts.end - 1, Stage::Before),
-                _ => (program.blocks[next as usize].insts.start, Stage::Entry),
+            let (inst, stage) = match block.successors.len() == 1 && is_plain_jump {
+                true => (block.insts.end - 1, Stage::Before),
+                false => (program.blocks[next as usize].insts.start, Stage::Entry),
             };
             let mut push = |action| scanned.steps.push(Step { inst, stage, action });
             let enters_loop = next as usize > index;

@@ -98,8 +98,9 @@ impl<'a> Advisor<'a> {
 
     /// What it costs to take a value's register away: its next use, discounted by distance.
     pub fn spill_cost(&self, vreg: VReg, position: u32) -> f32 {
-        let cost =
-            self.next_use(vreg, position).map_or(0.0, |next| next.weight / (16 + next.position - position) as f32);
+        let cost = self
+            .next_use(vreg, position)
+            .map_or(0.0, |next| next.weight / (16 + next.position.saturating_sub(position)) as f32);
         if self.prefers_slot(vreg, position) { cost / 1000.0 } else { cost }
     }
 

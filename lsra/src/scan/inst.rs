@@ -26,6 +26,10 @@ pub(super) struct InstScan<'a> {
     overwritten: RegSet,
 }
 
+fn is_read_late(operands: &[Operand], vreg: VReg) -> bool {
+    operands.iter().any(|operand| operand.vreg == vreg && operand.role == Role::LateUse)
+}
+
 impl<'a> InstScan<'a> {
     pub fn new(file: RegisterFile<'a>, advisor: Advisor<'a>) -> Self {
         let locations = vec![Location::Deferred; advisor.program.operands.len()];
@@ -41,14 +45,19 @@ impl<'a> InstScan<'a> {
         self.overwritten = data.clobbers;
         for operand in operands {
             if let Constraint::Fixed(register) = operand.constraint {
-                if operand.is_def() { &mut self.overwritten } else { &mut fixed_uses }.insert(register);
+                if operand.is_def() {
+                    self.overwritten.insert(register);
+                }
+                if operand.role != Role::Def {
+                    fixed_uses.insert(register);
+                }
             }
         }
         if data.throws == Some(ThrowPoint::InPlace) {
             self.note_throw_point(block, Stage::Before, Need::Now);
         }
         if !(self.overwritten | fixed_uses).is_empty() {
-            self.place_fixed_uses(operands, fixed_uses, block.weight);
+            self.place_fixed_uses(block, operands, fixed_uses);
         }
         let reused = self.place_uses(operands, data.kind);
         let early = self.place_early_defs(operands);
@@ -69,7 +78,7 @@ impl<'a> InstScan<'a> {
         for operand in operands.iter().filter(|operand| self.advisor.is_confined(operand.vreg)) {
             if let Some(register) = self.file.register_of(operand.vreg) {
                 // A value that was only read is current in its slot.
-                if operand.is_def() {
+                if operands.iter().any(|def| def.is_def() && def.vreg == operand.vreg) {
                     self.file.need(inst, Stage::After, register, Need::Now);
                 }
                 self.file.occupied.remove(register);
@@ -114,7 +123,12 @@ impl<'a> InstScan<'a> {
     }
 
     /// Moves the fixed uses into place, and every other live value out of the registers that the instruction takes.
-    fn place_fixed_uses(&mut self, operands: &[Operand], fixed_uses: RegSet, weight: f32) {
+    /// `fixed_uses` includes the registers of fixed early definitions, which are lost just as soon.
+    fn place_fixed_uses(&mut self, block: &Block, operands: &[Operand], fixed_uses: RegSet) {
+        let has_stub = matches!(
+            self.advisor.program.insts[self.inst as usize].throws,
+            Some(ThrowPoint::Stub | ThrowPoint::Guarded)
+        );
         let (read, written) = (use_position(self.inst), def_position(self.inst));
         let mut moves = ParallelMoves::default();
         let mut in_place = RegSet::NONE;
@@ -140,7 +154,8 @@ impl<'a> InstScan<'a> {
             let must_leave = if self.file.lives_at(register, written) {
                 is_lost_early || is_lost_late
             } else {
-                other_uses.any(|operand| is_lost_early || is_lost_late && operand.role == Role::LateUse)
+                is_lost_early && has_stub && self.advisor.liveness.is_observed(block.handlers, vreg)
+                    || other_uses.any(|operand| is_lost_early || is_lost_late && operand.role == Role::LateUse)
             };
             if must_leave {
                 displaced.push((self.advisor.spill_cost(vreg, read), vreg, register));
@@ -153,7 +168,7 @@ impl<'a> InstScan<'a> {
             let survives = self.file.lives_at(register, written);
             let free = self.file.occupied.complement() - taken;
             let refuge = match survives {
-                true => self.advisor.refuge(&self.file, vreg, written, free, weight),
+                true => self.advisor.refuge(&self.file, vreg, written, free, block.weight),
                 false => self.advisor.choose(
                     &self.file,
                     vreg,
@@ -181,8 +196,7 @@ impl<'a> InstScan<'a> {
 
     /// The free registers that the instruction overwrites too late to matter to its uses of a value.
     fn spare_clobbers(&self, operands: &[Operand], vreg: VReg, fixed_uses: RegSet) -> RegSet {
-        let is_late = operands.iter().any(|operand| operand.vreg == vreg && operand.role == Role::LateUse);
-        if is_late { RegSet::NONE } else { self.overwritten - fixed_uses - self.file.occupied }
+        if is_read_late(operands, vreg) { RegSet::NONE } else { self.overwritten - fixed_uses - self.file.occupied }
     }
 
     /// A register for a value, outside `excluded`. It evicts another if it must.
@@ -223,7 +237,8 @@ impl<'a> InstScan<'a> {
             let stays =
                 self.file.register_of(vreg).is_none() && self.advisor.prefers_slot(vreg, def_position(self.inst));
             let is_read_twice = operands[1..].iter().filter(|used| used.vreg == vreg).count() > 1;
-            stays && !is_read_twice && vreg == operands[0].vreg && operands[1].constraint == Constraint::Any
+            let is_allowed = [1, index].iter().all(|&used| operands[used].constraint == Constraint::Any);
+            stays && is_allowed && !is_read_twice && vreg == operands[0].vreg
         });
         for (index, operand) in
             operands.iter().enumerate().filter(|&(index, used)| is_open(used) && Some(index) != tied)
@@ -263,7 +278,11 @@ impl<'a> InstScan<'a> {
     fn place_tied_use(&mut self, operands: &[Operand], tied: usize) -> Location {
         let (def, vreg, written) = (operands[0].vreg, operands[tied].vreg, def_position(self.inst));
         let from = self.file.register_of(vreg);
-        let dying = from.filter(|&register| !self.file.lives_at(register, written));
+        let is_taken =
+            |register| operands.iter().any(|def| def.is_def() && def.constraint == Constraint::Fixed(register));
+        let dying = from.filter(|&register| {
+            !self.file.lives_at(register, written) && !is_read_late(operands, vreg) && !is_taken(register)
+        });
         let free = self.file.occupied.complement() - self.locked - self.overwritten;
         let expected = self.advisor.expected_by_loop(def).filter(|&register| free.contains(register));
         let to = expected.or(dying).unwrap_or_else(|| self.acquire(def, written, self.locked | self.overwritten, None));
@@ -277,7 +296,10 @@ impl<'a> InstScan<'a> {
     fn place_early_defs(&mut self, operands: &[Operand]) -> RegSet {
         let mut early = RegSet::NONE;
         for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.role == Role::EarlyDef) {
-            let register = self.acquire(operand.vreg, def_position(self.inst), self.locked | self.overwritten, None);
+            let register = match operand.constraint {
+                Constraint::Fixed(register) => register,
+                _ => self.acquire(operand.vreg, def_position(self.inst), self.locked | self.overwritten, None),
+            };
             self.locations[self.first + index] = Location::Register(register);
             self.locked.insert(register);
             early.insert(register);
@@ -307,7 +329,9 @@ impl<'a> InstScan<'a> {
                 .get(1)
                 .filter(|used| !used.is_def())
                 .and_then(|_| register_at(&self.locations, self.first + 1));
-            let may_go_to_slot = operand.constraint == Constraint::Any && (kind != InstKind::Copy || source.is_some());
+            let may_go_to_slot = operand.constraint == Constraint::Any
+                && (kind != InstKind::Copy || source.is_some())
+                && !is_read_late(operands, vreg);
             let location = match (operand.constraint, reused) {
                 _ if operand.role == Role::EarlyDef => self.locations[self.first + index],
                 (Constraint::Fixed(register), _) => Location::Register(register),
