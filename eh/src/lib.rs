@@ -1,5 +1,13 @@
-//! Exception flow: liveness, and what each mode does with a handler-live local.
+//! Exception flow: where a throw can lead, what is live there, and what each mode does with a handler-live local.
 #![forbid(unsafe_code)]
+
+mod flow;
+mod homes;
+mod liveness;
+
+pub use flow::ExceptionFlow;
+pub use homes::{HomePlan, separate_try_entries};
+pub use liveness::{Liveness, Tracked, Variables};
 
 /// Where a local lives when a handler can read it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

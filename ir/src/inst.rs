@@ -209,6 +209,8 @@ pub enum Place {
     Float(u8),
     /// A byte offset among the stack arguments.
     Stack(u32),
+    /// Where the address for a struct result is passed. That buffer is never in the heap.
+    ReturnBuffer,
 }
 
 impl Arg {

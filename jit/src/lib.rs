@@ -1,17 +1,25 @@
 //! An optimising JIT back end for .NET IL.
 
+mod abi;
+mod backend;
 pub mod config;
 mod decline;
 pub mod host;
 mod il;
 mod import;
 pub mod log;
+mod opt;
 mod options;
 pub mod output;
 pub mod pattern;
+mod pipeline;
+mod ssa;
+mod writer;
+mod x64;
 
 pub use config::{Config, ConfigError, MethodSelection};
 pub use decline::{Decline, DeclineKind};
 pub use eh::EhMode;
 pub use import::import;
 pub use options::{CpuFeatures, Options, Stress};
+pub use pipeline::{compile, compile_ir};

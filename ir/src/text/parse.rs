@@ -53,7 +53,7 @@ fn origin(t: &mut Tokens) -> Origin {
 
 fn place(token: &str) -> Option<Place> {
     let in_register = numbered(token, "int").map(Place::Integer).or(numbered(token, "float").map(Place::Float));
-    in_register.or(numbered(token, "stack").map(Place::Stack))
+    in_register.or(numbered(token, "stack").map(Place::Stack)).or((token == "buffer").then_some(Place::ReturnBuffer))
 }
 
 fn memory(t: &mut Tokens) -> Parsed<Memory> {

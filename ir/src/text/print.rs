@@ -32,6 +32,7 @@ impl Display for Place {
             Self::Integer(number) => write!(f, "int{number}"),
             Self::Float(number) => write!(f, "float{number}"),
             Self::Stack(offset) => write!(f, "stack{offset}"),
+            Self::ReturnBuffer => write!(f, "buffer"),
         }
     }
 }

@@ -47,6 +47,9 @@ pub type Token = u32;
 
 pub type Result<T> = std::result::Result<T, Decline>;
 
+/// [`Host::helper`], which is all that the back end asks of a host.
+pub type Helpers<'a> = &'a dyn Fn(Helper) -> Result<EntryPoint>;
+
 /// A runtime, for the length of one compilation. An error declines the method.
 pub trait Host {
     /// `context` is `None` for the method being compiled, and [`CallPlan::context`] for a callee that is to be inlined.

@@ -2,10 +2,10 @@
 
 use std::cell::OnceCell;
 
-use jit::host::{Host, MethodHandle};
+use jit::Options;
+use jit::host::MethodHandle;
 use jit::output::CompiledMethod;
 use jit::pattern::Patterns;
-use jit::{Decline, Options};
 
 use crate::ee::{Ee, MethodInfo, Result, jit_flag};
 use crate::host::CoreClr;
@@ -64,11 +64,6 @@ impl<'request> Request<'request> {
             && is_x86_feature_detected!("lzcnt")
             && is_x86_feature_detected!("popcnt");
         let host = CoreClr::new(self.ee, self.info, options.annotate || options.dump);
-        panics::catch(|| compile(&host, MethodHandle(self.info.method.0), &options)).flatten()
+        panics::catch(|| jit::compile(&host, MethodHandle(self.info.method.0), &options)).flatten()
     }
-}
-
-fn compile(host: &dyn Host, method: MethodHandle, _: &Options) -> Result<CompiledMethod> {
-    host.method_body(method, None)?;
-    Err(Decline::unsupported("this build has no code generator"))
 }

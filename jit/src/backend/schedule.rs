@@ -1,0 +1,158 @@
+//! Estimates how often each block runs, and puts the blocks in order.
+//!
+//! Allocation and emission share the order: the body and then each funclet, each with its loops contiguous and its cold
+//! blocks last. Every block but an EH entry comes after one of its predecessors.
+
+use cranelift_entity::SecondaryMap;
+use eh::ExceptionFlow;
+use ir::{Block, Dominators, FlowGraph, Function, Loop, Loops, Region, Terminator};
+
+const LOOP_WEIGHT: f32 = 8.0;
+/// Deeper loops count as this deep, so that weights stay finite.
+const MAX_DEPTH: u32 = 6;
+/// A block that is not cold runs at least this often for each run of its loop.
+const LEAST_FREQUENCY: f32 = 1.0 / 16.0;
+const COLD_FREQUENCY: f32 = 1.0 / 256.0;
+
+pub(crate) struct Scheduled {
+    pub block: Block,
+    pub funclet: Region,
+    pub weight: f32,
+    pub loop_depth: u32,
+    pub is_cold: bool,
+    /// For a loop header, the position after the blocks of its loop that follow it.
+    pub loop_end: Option<u32>,
+}
+
+pub(crate) struct Schedule {
+    pub blocks: Vec<Scheduled>,
+    pub position: SecondaryMap<Block, u32>,
+    pub flow: ExceptionFlow,
+}
+
+impl Schedule {
+    pub fn new(function: &mut Function) -> Self {
+        split_critical_edges(function);
+        let graph = FlowGraph::new(function);
+        let loops = Loops::new(&graph, &Dominators::new(&graph));
+        let flow = ExceptionFlow::new(function, &graph);
+        let cold = find_cold_blocks(function, &graph, &flow);
+        let frequency = estimate_frequencies(function, &graph, &loops, &flow, &cold);
+        let describe = |block: Block| {
+            let loop_depth = loops.depth(block);
+            let weight = frequency[block] * LOOP_WEIGHT.powi(loop_depth.min(MAX_DEPTH) as i32);
+            let funclet = function.funclet_of(function.blocks[block].region);
+            let weight = if cold[block] { weight.min(8.0 * COLD_FREQUENCY) } else { weight };
+            Scheduled { block, funclet, weight, loop_depth, is_cold: cold[block], loop_end: None }
+        };
+        let mut blocks: Vec<Scheduled> = nest(&graph, &loops).into_iter().map(describe).collect();
+        let mut rank: SecondaryMap<Region, usize> = SecondaryMap::new();
+        let handlers = function.regions.keys().flat_map(|region| function.handlers(region));
+        for (index, entry) in handlers.flat_map(|handler| handler.entries()).enumerate() {
+            rank[function.blocks[entry].region] = index + 1;
+        }
+        blocks.sort_by_key(|scheduled| (rank[scheduled.funclet], scheduled.is_cold));
+        let mut position: SecondaryMap<Block, u32> = SecondaryMap::with_capacity(function.blocks.len());
+        blocks.iter().enumerate().for_each(|(index, scheduled)| position[scheduled.block] = index as u32);
+        for (id, data) in loops.all.iter().filter(|(_, data)| !cold[data.header]) {
+            let start = position[data.header] as usize;
+            let length =
+                blocks[start..].iter().take_while(|next| !next.is_cold && loops.contains(id, next.block)).count();
+            blocks[start].loop_end = Some((start + length) as u32);
+        }
+        Self { blocks, position, flow }
+    }
+}
+
+/// Gives each edge a place for its moves. Those that get none cost nothing, as jumps skip empty blocks.
+fn split_critical_edges(function: &mut Function) {
+    let graph = FlowGraph::new(function);
+    for &block in &graph.order {
+        let data = &function.blocks[block];
+        if !matches!(data.terminator, Terminator::Branch { .. } | Terminator::Switch { .. }) {
+            continue;
+        }
+        let region = data.region;
+        let funclet = function.funclet_of(region);
+        let mut targets = graph.successors(block).to_vec();
+        targets.retain(|&next| function.funclet_of(function.blocks[next].region) == funclet);
+        if let [only] = targets[..] {
+            function.blocks[block].terminator = Terminator::Jump(only);
+            continue;
+        }
+        for next in targets {
+            if graph.predecessors(next).len() > 1 || !function.blocks[next].phis.is_empty() {
+                let middle = function.split_edge(block, next, region);
+                function.blocks[middle].cold = function.blocks[next].cold;
+            }
+        }
+    }
+}
+
+/// Cold is relative to the block's funclet, whose entry is never cold.
+fn find_cold_blocks(function: &Function, graph: &FlowGraph, flow: &ExceptionFlow) -> SecondaryMap<Block, bool> {
+    let mut cold: SecondaryMap<Block, bool> = SecondaryMap::with_capacity(function.blocks.len());
+    for &block in graph.order.iter().rev() {
+        let data = &function.blocks[block];
+        let is_plain =
+            matches!(data.terminator, Terminator::Jump(_) | Terminator::Branch { .. } | Terminator::Switch { .. });
+        let mut only_cold_follows = is_plain || data.terminator == Terminator::Unreachable;
+        data.terminator.for_each_successor(|next| only_cold_follows &= cold[next]);
+        cold[block] = data.cold || only_cold_follows;
+    }
+    for &block in &graph.order {
+        let earlier = graph.predecessors(block).iter().filter(|&&from| graph.position(from) < graph.position(block));
+        let came_from = earlier.clone().next().map(|&from| &function.blocks[from].terminator);
+        cold[block] = match came_from {
+            Some(Terminator::EndCatch { .. }) if flow.is_entry(block) => true,
+            Some(&Terminator::CallFinally { then, .. }) if then == block => earlier.clone().all(|&from| cold[from]),
+            Some(_) if !flow.is_entry(block) => cold[block] || earlier.clone().all(|&from| cold[from]),
+            _ => false,
+        };
+    }
+    cold
+}
+
+/// How often each block runs for one run of its loop. Branches split evenly, except that they stay in loops.
+fn estimate_frequencies(
+    function: &Function,
+    graph: &FlowGraph,
+    loops: &Loops,
+    flow: &ExceptionFlow,
+    cold: &SecondaryMap<Block, bool>,
+) -> SecondaryMap<Block, f32> {
+    let mut frequency: SecondaryMap<Block, f32> = SecondaryMap::with_capacity(function.blocks.len());
+    frequency[Block::ENTRY] = 1.0;
+    for &block in &graph.order {
+        let is_in_body = function.funclet_of(function.blocks[block].region) == Region::ROOT;
+        let least = if is_in_body { LEAST_FREQUENCY } else { COLD_FREQUENCY };
+        frequency[block] = if cold[block] { COLD_FREQUENCY } else { frequency[block].clamp(least, 1.0) };
+        let mut successors = flow.successors(function, block);
+        successors.retain(|next| !cold[*next] && function.blocks[block].terminator != Terminator::EndFinally);
+        let left = |next: Block| loops.around(block).take_while(|&id| !loops.contains(id, next)).last();
+        let is_call = matches!(function.blocks[block].terminator, Terminator::CallFinally { .. });
+        let ways = if is_call { 1 } else { successors.iter().filter(|&&next| left(next).is_none()).count() };
+        for &next in successors.iter().filter(|&&next| graph.position(next) > graph.position(block)) {
+            frequency[next] +=
+                left(next).map_or(frequency[block] / ways.max(1) as f32, |id| frequency[loops.all[id].header]);
+        }
+    }
+    frequency
+}
+
+/// Reverse postorder, with the blocks of each loop pulled up behind its header.
+fn nest(graph: &FlowGraph, loops: &Loops) -> Vec<Block> {
+    let mut order: Vec<Block> = Vec::with_capacity(graph.order.len());
+    let mut open: Vec<(Option<Loop>, std::slice::Iter<Block>)> = vec![(None, graph.order.iter())];
+    while let Some((current, rest)) = open.last_mut() {
+        match rest.next().map(|&block| (block, loops.innermost(block))) {
+            None => _ = open.pop(),
+            Some((block, inner)) if inner == *current => order.push(block),
+            Some((block, Some(inner))) if loops.all[inner].header == block && loops.all[inner].parent == *current => {
+                open.push((Some(inner), loops.all[inner].blocks.iter()));
+            }
+            Some(_) => {}
+        }
+    }
+    order
+}

@@ -1,0 +1,82 @@
+//! The registers, and their roles in the System V convention.
+
+use ir::Place;
+use lsra::{Machine, PReg, RegSet};
+
+use crate::Stress;
+
+pub(super) const RAX: PReg = PReg::integer(0);
+pub(super) const RCX: PReg = PReg::integer(1);
+pub(super) const RDX: PReg = PReg::integer(2);
+pub(super) const RBX: PReg = PReg::integer(3);
+pub(super) const RSP: PReg = PReg::integer(4);
+pub(super) const RBP: PReg = PReg::integer(5);
+pub(super) const RSI: PReg = PReg::integer(6);
+pub(super) const RDI: PReg = PReg::integer(7);
+pub(super) const R8: PReg = PReg::integer(8);
+pub(super) const R9: PReg = PReg::integer(9);
+pub(super) const R10: PReg = PReg::integer(10);
+pub(super) const R11: PReg = PReg::integer(11);
+const R12: PReg = PReg::integer(12);
+const R13: PReg = PReg::integer(13);
+const R14: PReg = PReg::integer(14);
+const R15: PReg = PReg::integer(15);
+
+/// Never allocated: block moves and swaps use it.
+pub(super) const FLOAT_SCRATCH: PReg = PReg::float(15);
+pub(super) const DISPATCH_CELL: PReg = R11;
+pub(super) const EXCEPTION_OBJECT: PReg = RDI;
+
+pub(super) const CALLEE_SAVED: RegSet = RegSet::of(&[RBX, R12, R13, R14, R15]);
+pub(super) const CALLER_SAVED: RegSet = CALLEE_SAVED.complement();
+pub(super) const ARGUMENTS: [PReg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
+
+const INTEGERS: [PReg; 14] = [RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, R14, R15, R12, R13];
+const ORDER: [PReg; 29] = {
+    let (mut order, mut index) = ([RAX; 29], 0);
+    while index < order.len() {
+        order[index] =
+            if index < INTEGERS.len() { INTEGERS[index] } else { PReg::float((index - INTEGERS.len()) as u8) };
+        index += 1;
+    }
+    order
+};
+const FEW: [PReg; 8] = [RAX, RCX, RDX, RSI, RBX, PReg::float(0), PReg::float(1), PReg::float(2)];
+
+pub(super) fn machine(stress: Stress) -> Machine {
+    Machine {
+        order: if stress.regs { &FEW } else { &ORDER },
+        callee_saved: CALLEE_SAVED,
+        spill_everything: stress.spill,
+    }
+}
+
+/// What decides the registers of a call's arguments: a return buffer takes the one after `this`.
+#[derive(Clone, Copy)]
+pub(super) struct ArgumentRegisters {
+    pub has_this: bool,
+    pub has_buffer: bool,
+}
+
+impl ArgumentRegisters {
+    /// `None` for an argument on the stack.
+    pub fn of(self, place: Place) -> Option<PReg> {
+        let buffer = usize::from(self.has_this);
+        match place {
+            Place::ReturnBuffer => Some(ARGUMENTS[buffer]),
+            Place::Integer(number) => {
+                Some(ARGUMENTS[number as usize + usize::from(self.has_buffer && number as usize >= buffer)])
+            }
+            Place::Float(number) => Some(PReg::float(number)),
+            Place::Stack(_) => None,
+        }
+    }
+}
+
+pub(super) fn result(place: Place) -> PReg {
+    match place {
+        Place::Integer(number) => [RAX, RDX][number as usize],
+        Place::Float(number) => PReg::float(number),
+        Place::Stack(_) | Place::ReturnBuffer => unreachable!("a result comes back in registers"),
+    }
+}

@@ -1,0 +1,168 @@
+//! Calls, and the receiving of parameters.
+
+use cranelift_entity::EntityRef;
+use ir::{Arg, Call, Callee, Op, Place, Type, Value, ValueKind};
+use lsra::{InstKind, PReg, RegSet, ThrowPoint, VReg};
+use smallvec::SmallVec;
+
+use super::integers;
+use super::memory::{self, Target};
+use super::selector::{Operands, Selector};
+use crate::Decline;
+use crate::abi::{Convention, Passing, SysV};
+use crate::backend::builder::{read, read_from, write, write_to};
+use crate::host::Helper;
+use crate::x64::forms;
+use crate::x64::inst::{Base, Destination, Field, Inst, Memory, Source};
+use crate::x64::registers::{self, ARGUMENTS, ArgumentRegisters, CALLER_SAVED, DISPATCH_CELL, RAX};
+
+/// The `i32` values that arrive with an undefined upper half and need it cleared, each with where it arrives.
+type Dirty = SmallVec<[(Value, VReg); 2]>;
+
+fn arrive(s: &mut Selector, dst: Value, register: PReg, operands: &mut Operands, dirty: &mut Dirty) {
+    let is_dirty = s.function.type_of(dst) == Type::I32 && s.out.is_widened[dst.index()];
+    let vreg = if is_dirty { s.out.temporary(Type::I32) } else { s.out.vreg(dst) };
+    dirty.extend(is_dirty.then_some((dst, vreg)));
+    operands.add(write_to(vreg, register));
+}
+
+fn clean(s: &mut Selector, dirty: Dirty) {
+    for (dst, from) in dirty {
+        let to = s.out.vreg(dst);
+        integers::narrow(s, to, from);
+    }
+}
+
+/// Picks up the parameters at the start of the entry block, and gives the instructions after them.
+pub(super) fn receive<'a>(s: &mut Selector, insts: &'a [ir::Inst]) -> &'a [ir::Inst] {
+    let own = SysV.assign_own(s.function);
+    let registers = ArgumentRegisters {
+        has_this: s.function.signature.has_this,
+        has_buffer: matches!(own.result, Some(Passing::Buffer)),
+    };
+    let (params, rest) = insts.split_at(insts.iter().take_while(|inst| matches!(inst.op, Op::Incoming(_))).count());
+    let params = params
+        .iter()
+        .filter_map(|inst| if let Op::Incoming(place) = inst.op { Some((inst.dst?, place)) } else { None });
+    let (mut operands, mut dirty) = (Operands::default(), Dirty::new());
+    for (dst, place) in params.clone() {
+        s.return_buffer = s.return_buffer.or((place == Place::ReturnBuffer).then_some(dst));
+        registers.of(place).into_iter().for_each(|register| arrive(s, dst, register, &mut operands, &mut dirty));
+    }
+    s.push(Inst::Nothing, &operands);
+    for (dst, place) in params {
+        if let Place::Stack(offset) = place {
+            let (to, from) = (s.out.vreg(dst), Source::Memory(Memory::new(Base::IncomingArguments, offset as i32)));
+            s.out.push(Inst::plain(forms::load(s.function.type_of(dst).into()), Field::Operand(0), from), &[write(to)]);
+        }
+    }
+    s.selected.needs_frame |= own.stack_bytes != 0;
+    s.out.push(Inst::EndProlog, &[]);
+    clean(s, dirty);
+    rest
+}
+
+fn stack_bytes(function: &ir::Function, call: &Call) -> u32 {
+    let end = |arg: &Arg| match *arg {
+        Arg::Placed(Place::Stack(offset), access, _) => offset + access.bytes(),
+        Arg::StackStruct(offset, _, layout) => offset + function.layouts[layout].size,
+        _ => 0,
+    };
+    call.args.iter().map(end).max().unwrap_or(0).next_multiple_of(8)
+}
+
+/// Stores the stack arguments, and adds the others to `operands`.
+fn pass_arguments(s: &mut Selector, call: &Call, operands: &mut Operands) {
+    let function = s.function;
+    let has_buffer = call.args.iter().any(|arg| matches!(arg, Arg::Placed(Place::ReturnBuffer, ..)));
+    let registers = ArgumentRegisters { has_this: call.has_this, has_buffer };
+    let hides_reference = |arg: &Arg| match *arg {
+        Arg::Placed(Place::Stack(_), access, _) => access.value_type().is_gc(),
+        Arg::StackStruct(_, _, layout) => function.layouts[layout].has_gc_fields(),
+        _ => false,
+    };
+    if call.args.iter().any(hides_reference) {
+        s.out.push(Inst::HideReferences, &[]);
+    }
+    for &arg in &call.args {
+        match arg {
+            Arg::Placed(Place::Stack(offset), access, value) => {
+                memory::store_without_barrier(s, access, Target::Argument(offset), value, false);
+            }
+            Arg::StackStruct(offset, address, layout) => {
+                memory::copy_without_barriers(s, Target::Argument(offset), ir::Address::new(address, 0), layout);
+            }
+            _ => {}
+        }
+    }
+    for &arg in &call.args {
+        if let Arg::Placed(place, _, value) = arg
+            && let Some(register) = registers.of(place)
+        {
+            operands.add(read_from(s.register(value), register));
+        }
+    }
+    s.selected.outgoing_bytes = s.selected.outgoing_bytes.max(stack_bytes(s.function, call));
+}
+
+/// A tail call needs its target in a register that the epilog leaves alone.
+fn destination(s: &mut Selector, callee: Callee, is_tail: bool, operands: &mut Operands) -> Destination {
+    let mut in_register = |s: &mut Selector, value: Value, fixed: Option<PReg>| {
+        let vreg = s.register(value);
+        operands.add(fixed.map_or(read(vreg), |register| read_from(vreg, register)))
+    };
+    let through =
+        |operand: u8, offset: i32| Destination::Computed(Source::Memory(Memory::new(Base::Operand(operand), offset)));
+    let (Callee::Code(value) | Callee::Cell(value, _) | Callee::Dispatch(value)) = callee;
+    match (callee, s.function.values[value].kind) {
+        (Callee::Code(_), ValueKind::Symbol(symbol)) => Destination::Direct(symbol.as_u32()),
+        (Callee::Cell(_, offset), ValueKind::Symbol(symbol)) => Destination::Cell(symbol.as_u32(), offset),
+        (Callee::Code(_), _) => Destination::Computed(Source::Operand(in_register(s, value, is_tail.then_some(RAX)))),
+        (Callee::Cell(_, offset), _) => through(in_register(s, value, is_tail.then_some(RAX)), offset),
+        (Callee::Dispatch(_), _) => through(in_register(s, value, Some(DISPATCH_CELL)), 0),
+    }
+}
+
+/// It takes the call's further results from the start of `rest`, and gives the instructions after them.
+pub(super) fn call<'a>(s: &mut Selector, call: &Call, dst: Option<Value>, mut rest: &'a [ir::Inst]) -> &'a [ir::Inst] {
+    let (mut operands, mut dirty) = (Operands::default(), Dirty::new());
+    if let Some(dst) = dst {
+        let place = if s.function.type_of(dst).is_float() { Place::Float(0) } else { Place::Integer(0) };
+        arrive(s, dst, registers::result(place), &mut operands, &mut dirty);
+    }
+    while let [ir::Inst { dst, op: Op::CallResult(place), .. }, following @ ..] = rest {
+        dst.iter().for_each(|&dst| arrive(s, dst, registers::result(*place), &mut operands, &mut dirty));
+        rest = following;
+    }
+    pass_arguments(s, call, &mut operands);
+    let inst = Inst::Call(destination(s, call.callee, false, &mut operands));
+    s.selected.needs_frame = true;
+    s.out.push_special(inst, &operands.list, CALLER_SAVED, InstKind::Plain, Some(ThrowPoint::InPlace));
+    clean(s, dirty);
+    rest
+}
+
+pub(super) fn tail_call(s: &mut Selector, call: &Call) -> Result<(), Decline> {
+    let mut operands = Operands::default();
+    pass_arguments(s, call, &mut operands);
+    if stack_bytes(s.function, call) > SysV.assign_own(s.function).stack_bytes {
+        return Err(Decline::unsupported("a tail call with more stack arguments than its caller"));
+    }
+    let inst = Inst::TailCall {
+        to: destination(s, call.callee, true, &mut operands),
+        stack_bytes: stack_bytes(s.function, call),
+    };
+    s.selected.has_tail_calls = true;
+    s.out.push_special(inst, &operands.list, RegSet::NONE, InstKind::Plain, None);
+    Ok(())
+}
+
+/// A helper with no result, which throws only if `faults`.
+pub(super) fn helper(s: &mut Selector, helper: Helper, arguments: &[VReg], faults: bool) -> Result<(), Decline> {
+    let operands: SmallVec<[_; 3]> =
+        arguments.iter().zip(ARGUMENTS).map(|(&vreg, register)| read_from(vreg, register)).collect();
+    let inst = Inst::Call(s.helper(helper)?);
+    s.selected.needs_frame = true;
+    s.out.push_special(inst, &operands, CALLER_SAVED, InstKind::Plain, faults.then_some(ThrowPoint::InPlace));
+    Ok(())
+}

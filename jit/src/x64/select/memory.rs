@@ -1,0 +1,230 @@
+//! Stores, write barriers, block moves and atomic operations.
+
+use ir::{Access, Address, AtomicOp, LayoutId, Type, Value};
+use lsra::{Operand, Role, VReg};
+
+use super::selector::{Operands, Selector, is_wide};
+use super::{calls, destination, integers};
+use crate::Decline;
+use crate::abi::chunks;
+use crate::backend::builder::{overwrite, read, read_from, write, write_to};
+use crate::host::Helper;
+use crate::x64::forms::{self, Alu, Immediate};
+use crate::x64::inst::{Base, Field, Inst, Memory, Source};
+use crate::x64::registers::RAX;
+
+const VECTOR_BYTES: u32 = 16;
+const MAX_UNROLLED_BYTES: u32 = 128;
+/// Past this, the runtime's helpers beat a loop of 16-byte moves.
+const MAX_LOOPED_BYTES: u32 = 512;
+/// Past this, one bulk barrier beats a barrier for each reference.
+const MAX_BARRIERS: usize = 3;
+
+/// Where a store goes.
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    At(Address),
+    /// By its offset among the outgoing arguments.
+    Argument(u32),
+}
+
+impl Target {
+    fn plus(self, bytes: u32) -> Self {
+        match self {
+            Self::At(address) => Self::At(address.plus(bytes)),
+            Self::Argument(offset) => Self::Argument(offset + bytes),
+        }
+    }
+
+    fn memory(self, s: &mut Selector, operands: &mut Operands) -> Source {
+        Source::Memory(match self {
+            Self::At(address) => s.memory(address, operands),
+            Self::Argument(offset) => Memory::new(Base::OutgoingArguments, offset as i32),
+        })
+    }
+}
+
+pub(super) fn null_check(s: &mut Selector, address: Value) {
+    let mut operands = Operands { faults: true, ..Operands::default() };
+    let place = Target::At(Address::new(address, 0)).memory(s, &mut operands);
+    s.push(
+        Inst::with_immediate(
+            (forms::COMPARE_BYTE_IMMEDIATE, Immediate::Byte(0)),
+            Field::Extension(Alu::Cmp as u8),
+            place,
+        ),
+        &operands,
+    );
+}
+
+fn is_in_frame(s: &Selector, address: Address) -> bool {
+    s.function.slot_of(address).is_some() || s.return_buffer == Some(address.base)
+}
+
+fn pointer_to(s: &mut Selector, address: Address) -> VReg {
+    if address == Address::new(address.base, 0) {
+        return s.register(address.base);
+    }
+    let pointer = s.out.temporary(if s.function.type_of(address.base).is_gc() { Type::Byref } else { Type::I64 });
+    s.assign_address(pointer, address);
+    pointer
+}
+
+fn store_with_barrier(s: &mut Selector, address: Address, value: VReg, faults: bool) -> Result<(), Decline> {
+    let is_in_heap = s.function.type_of(address.base) == Type::Ref && s.function.is_variable(address.base);
+    let pointer = pointer_to(s, address);
+    calls::helper(
+        s,
+        if is_in_heap { Helper::WriteBarrier } else { Helper::CheckedWriteBarrier },
+        &[pointer, value],
+        faults,
+    )
+}
+
+fn store_register(s: &mut Selector, access: Access, to: Target, value: VReg, faults: bool) {
+    let mut operands = Operands { faults, ..Operands::of(&[read(value)]) };
+    let place = to.memory(s, &mut operands);
+    s.push(Inst::plain(forms::store(access), Field::Operand(0), place), &operands);
+}
+
+fn store_immediate(s: &mut Selector, bytes: u32, to: Target, value: i32, faults: bool) {
+    let mut operands = Operands { faults, ..Operands::default() };
+    let place = to.memory(s, &mut operands);
+    s.push(Inst::with_immediate(forms::store_immediate(bytes, value), Field::Extension(0), place), &operands);
+}
+
+pub(super) fn store_without_barrier(s: &mut Selector, access: Access, to: Target, value: Value, faults: bool) {
+    if let Some(constant) = s.immediate(value) {
+        return store_immediate(s, access.bytes(), to, constant, faults);
+    }
+    let value = s.register(value);
+    store_register(s, access, to, value, faults);
+}
+
+pub(super) fn store(
+    s: &mut Selector,
+    access: Access,
+    address: Address,
+    value: Value,
+    faults: bool,
+) -> Result<(), Decline> {
+    // Null, and an object that never moves, are of no interest to the collector.
+    if access == Access::Ref && s.function.is_variable(value) && !is_in_frame(s, address) {
+        let value = s.register(value);
+        return store_with_barrier(s, address, value, faults);
+    }
+    store_without_barrier(s, access, Target::At(address), value, faults);
+    Ok(())
+}
+
+fn bulk(s: &mut Selector, helper: Helper, addresses: &[Address], bytes: u32) -> Result<(), Decline> {
+    let mut arguments: Vec<VReg> = addresses.iter().map(|&address| pointer_to(s, address)).collect();
+    arguments.push(s.out.temporary(Type::I64));
+    s.assign_constant(arguments[addresses.len()], bytes.into());
+    calls::helper(s, helper, &arguments, false)
+}
+
+pub(super) fn copy_block(s: &mut Selector, to: Address, from: Address, id: LayoutId) -> Result<(), Decline> {
+    let layout = &s.function.layouts[id];
+    let barriers =
+        if is_in_frame(s, to) { 0 } else { layout.gc_fields().filter(|field| field.access == Access::Ref).count() };
+    if layout.size > MAX_LOOPED_BYTES
+        || barriers > MAX_BARRIERS
+        || barriers != 0 && layout.size > MAX_UNROLLED_BYTES / 2
+    {
+        return bulk(
+            s,
+            if layout.has_gc_fields() { Helper::BulkWriteBarrier } else { Helper::MemCopy },
+            &[to, from],
+            layout.size,
+        );
+    }
+    if barriers == 0 {
+        copy_without_barriers(s, Target::At(to), from, id);
+        return Ok(());
+    }
+    for chunk in chunks(layout, 0..layout.size) {
+        let value = s.out.temporary(chunk.access.value_type());
+        s.load(value, chunk.access, from.plus(chunk.offset), false);
+        match chunk.access {
+            Access::Ref => store_with_barrier(s, to.plus(chunk.offset), value, false)?,
+            access => store_register(s, access, Target::At(to.plus(chunk.offset)), value, false),
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn copy_without_barriers(s: &mut Selector, to: Target, from: Address, layout: LayoutId) {
+    let layout = &s.function.layouts[layout];
+    if layout.size >= VECTOR_BYTES {
+        return vectors(s, to, Some(from), layout.size, layout.has_gc_fields());
+    }
+    for chunk in chunks(layout, 0..layout.size) {
+        let value = s.out.temporary(chunk.access.value_type());
+        s.load(value, chunk.access, from.plus(chunk.offset), false);
+        store_register(s, chunk.access, to.plus(chunk.offset), value, false);
+    }
+}
+
+pub(super) fn zero_block(s: &mut Selector, to: Address, layout: LayoutId) -> Result<(), Decline> {
+    let layout = &s.function.layouts[layout];
+    match layout.size {
+        0..VECTOR_BYTES => chunks(layout, 0..layout.size)
+            .for_each(|chunk| store_immediate(s, chunk.access.bytes(), Target::At(to.plus(chunk.offset)), 0, false)),
+        // The helper may clear a reference byte by byte.
+        size if size > MAX_LOOPED_BYTES && !layout.has_gc_fields() => return bulk(s, Helper::MemZero, &[to], size),
+        size => vectors(s, Target::At(to), None, size, false),
+    }
+    Ok(())
+}
+
+fn vectors(s: &mut Selector, to: Target, from: Option<Address>, bytes: u32, hides_references: bool) {
+    let mut operands = Operands::default();
+    let counter = (bytes > MAX_UNROLLED_BYTES)
+        .then(|| operands.add(Operand { role: Role::EarlyDef, ..write(s.out.temporary(Type::I64)) }));
+    let mut memory = |target: Target| match target {
+        Target::Argument(offset) => Memory::new(Base::OutgoingArguments, offset as i32),
+        // A loop needs the index for itself.
+        Target::At(address)
+            if counter.is_some() && (address.index.is_some() || s.function.slot_of(address).is_none()) =>
+        {
+            Memory::new(Base::Operand(operands.add(read(pointer_to(s, address)))), 0)
+        }
+        Target::At(address) => s.memory(address, &mut operands),
+    };
+    let inst = Inst::Block { to: memory(to), from: from.map(Target::At).map(memory), bytes, counter, hides_references };
+    s.push(inst, &operands);
+}
+
+pub(super) fn atomic(s: &mut Selector, op: AtomicOp, dst: Option<Value>, address: Value, value: Value) {
+    let ty = s.function.type_of(value);
+    let mut operands = Operands::of(&[overwrite(destination(s, dst, ty)), read(s.register(value))]);
+    let place = Target::At(Address::new(address, 0)).memory(s, &mut operands);
+    let form = if op == AtomicOp::Exchange { forms::XCHG } else { forms::XADD };
+    s.push(Inst::plain(form.wide(is_wide(ty)), Field::Operand(0), place), &operands);
+}
+
+pub(super) fn compare_exchange(s: &mut Selector, dst: Option<Value>, address: Value, expected: Value, value: Value) {
+    let ty = s.function.type_of(value);
+    let (to, old) = (destination(s, dst, ty), s.out.temporary(ty));
+    let mut operands =
+        Operands::of(&[write_to(old, RAX), read_from(s.register(expected), RAX), read(s.register(value))]);
+    let place = Target::At(Address::new(address, 0)).memory(s, &mut operands);
+    s.push(Inst::plain(forms::CMPXCHG.wide(is_wide(ty)), Field::Operand(2), place), &operands);
+    // When it succeeds it does not write `rax`, whose upper half then stays as it was.
+    if is_wide(ty) { s.copy(to, old) } else { integers::narrow(s, to, old) }
+}
+
+/// Any locked instruction is a full fence, and quicker than `mfence`.
+pub(super) fn fence(s: &mut Selector) {
+    let (form, immediate) = forms::alu_immediate(0);
+    let top = Source::Memory(Memory::new(Base::OutgoingArguments, 0));
+    s.out
+        .push(Inst::with_immediate((form.prefixed(forms::LOCK), immediate), Field::Extension(Alu::Or as u8), top), &[]);
+}
+
+pub(super) fn stack_alloc(s: &mut Selector, dst: Option<Value>, bytes: Value, zeroed: bool) {
+    (s.selected.needs_frame, s.selected.moves_stack_pointer) = (true, true);
+    let operands = [overwrite(destination(s, dst, Type::I64)), read(s.register(bytes))];
+    s.out.push(Inst::StackAlloc { zeroed }, &operands);
+}

@@ -1,0 +1,207 @@
+//! Instruction selection: from placed SSA to machine instructions over virtual registers.
+
+mod calls;
+mod conditions;
+mod floats;
+mod integers;
+mod memory;
+mod selector;
+
+use cranelift_entity::EntityRef;
+use ir::{Block, BlockData, Fault, Function, Op, Symbol, Terminator, Type, Value};
+use lsra::{InstKind, Operand, RegSet, Role, ThrowPoint};
+
+use super::inst::{Destination, Inst};
+use super::registers::{self, EXCEPTION_OBJECT, R10, R11, RAX};
+use crate::backend::builder::{Builder, Lowered, read, read_anywhere, read_from, write_to};
+use crate::backend::schedule::Schedule;
+use crate::host::Helpers;
+use crate::{Decline, Options};
+use selector::{Load, Selector};
+
+/// What the instructions refer to, and what they need of the frame.
+#[derive(Default)]
+pub(super) struct Selected {
+    pub symbols: Vec<Symbol>,
+    pub data: Vec<u8>,
+    /// The cases of each switch, and then its default.
+    pub switches: Vec<Vec<u32>>,
+    /// What the stub of each kind of fault calls.
+    pub throwers: Vec<(Fault, Destination)>,
+    /// How often each IR value is read.
+    pub uses: Vec<u32>,
+    pub outgoing_bytes: u32,
+    pub needs_frame: bool,
+    pub moves_stack_pointer: bool,
+    pub has_tail_calls: bool,
+}
+
+pub(super) fn run(
+    function: &Function,
+    schedule: &Schedule,
+    helpers: Helpers,
+    options: &Options,
+) -> Result<(Lowered<Inst>, Selected), Decline> {
+    let mut selector = Selector::new(Builder::new(function, schedule, options.eh), helpers, options.cpu.x86_64_v3);
+    for scheduled in &schedule.blocks {
+        select_block(&mut selector, scheduled.block)?;
+        selector.out.finish_block();
+    }
+    Ok((selector.out.lowered, Selected { uses: selector.out.uses, ..selector.selected }))
+}
+
+fn select_block(s: &mut Selector, block: Block) -> Result<(), Decline> {
+    let data = &s.function.blocks[block];
+    let mut rest = &data.insts[..];
+    if block == Block::ENTRY {
+        rest = calls::receive(s, rest);
+    }
+    for phi in &data.phis {
+        let (to, from) = (s.out.vreg(phi.dst), s.out.phi_input(phi));
+        s.copy(to, from);
+    }
+    while let [inst, following @ ..] = rest {
+        rest = following;
+        s.out.il_offset = inst.il_offset;
+        match (&inst.op, inst.dst) {
+            (Op::Call(call), dst) => rest = calls::call(s, call, dst, rest),
+            (&Op::Load(access, address, memory), Some(dst))
+                if !memory.volatile && is_only_read_next(s, dst, rest, data) =>
+            {
+                s.flush();
+                s.pending = Some(Load { dst, access, address, faults: memory.may_fault });
+            }
+            (op, dst) => select_op(s, op, dst)?,
+        }
+    }
+    select_terminator(s, block)
+}
+
+/// Whether the one use of a value is an operand that the next instruction could read from memory.
+fn is_only_read_next(s: &Selector, value: Value, rest: &[ir::Inst], data: &BlockData) -> bool {
+    let operands = match (rest.first().map(|next| &next.op), &data.terminator) {
+        (Some(&Op::Binary(_, left, right)), _) => [left, right],
+        (Some(&Op::Unary(_, operand)), _) => [operand; 2],
+        (Some(Op::Check(test, _) | Op::Compare(test)), _) | (None, Terminator::Branch { test, .. }) => {
+            [test.left, test.right]
+        }
+        _ => return false,
+    };
+    s.out.uses[value.index()] == 1 && operands.contains(&value)
+}
+
+fn select_op(s: &mut Selector, op: &Op, dst: Option<Value>) -> Result<(), Decline> {
+    let is_float = |value: Value| s.function.type_of(value).is_float();
+    match (op, dst) {
+        (&Op::Copy(value), Some(dst)) => {
+            let to = s.out.vreg(dst);
+            s.assign(to, value);
+        }
+        (&Op::Define(home, value), _) => s.assign(s.out.home(home), value),
+        (&Op::Reload(home), Some(dst)) => {
+            let to = s.out.vreg(dst);
+            s.copy(to, s.out.home(home));
+        }
+        (&Op::Unary(op, value), Some(dst)) if is_float(dst) || is_float(value) => floats::unary(s, op, dst, value),
+        (&Op::Unary(op, value), Some(dst)) => integers::unary(s, op, dst, value),
+        (&Op::Binary(op, left, right), Some(dst)) if is_float(dst) => floats::binary(s, op, dst, left, right),
+        (&Op::Binary(op, left, right), Some(dst)) => integers::binary(s, op, dst, left, right),
+        (&Op::Checked(op, left, right), dst) => integers::checked(s, op, dst, left, right)?,
+        (&Op::Compare(test), Some(dst)) => conditions::compare(s, dst, test),
+        (&Op::Select(test, then, otherwise), Some(dst)) => conditions::select(s, dst, test, then, otherwise),
+        (&Op::Check(test, fault), _) => conditions::check(s, test, fault)?,
+        (&Op::NullCheck(address), _) => memory::null_check(s, address),
+        (&Op::AddressOf(address), Some(dst)) => {
+            let to = s.out.vreg(dst);
+            s.assign_address(to, address);
+        }
+        (&Op::Load(access, address, memory), dst) => {
+            let to = destination(s, dst, access.value_type());
+            s.load(to, access, address, memory.may_fault);
+        }
+        (&Op::Store(access, address, value, memory), _) => memory::store(s, access, address, value, memory.may_fault)?,
+        (&Op::CopyBlock { to, from, layout }, _) => memory::copy_block(s, to, from, layout)?,
+        (&Op::ZeroBlock { to, layout }, _) => memory::zero_block(s, to, layout)?,
+        (&Op::Atomic { op, address, value }, dst) => memory::atomic(s, op, dst, address, value),
+        (&Op::CompareExchange { address, expected, value }, dst) => {
+            memory::compare_exchange(s, dst, address, expected, value)
+        }
+        (Op::Fence, _) => memory::fence(s),
+        (&Op::StackAlloc { bytes, zeroed }, dst) => memory::stack_alloc(s, dst, bytes, zeroed),
+        (&Op::KeepAlive(value), _) => {
+            let vreg = s.register(value);
+            s.out.push(Inst::Nothing, &[read_anywhere(vreg)]);
+        }
+        (Op::ExceptionObject, Some(dst)) => {
+            let to = s.out.vreg(dst);
+            s.out.push(Inst::Nothing, &[write_to(to, EXCEPTION_OBJECT)]);
+        }
+        (op, _) => assert!(dst.is_none() && !op.has_effect(), "{op:?} is out of place"),
+    }
+    Ok(())
+}
+
+/// Where a result goes, even if nothing wants it.
+fn destination(s: &mut Selector, dst: Option<Value>, ty: Type) -> lsra::VReg {
+    match dst {
+        Some(dst) => s.out.vreg(dst),
+        None => s.out.temporary(ty),
+    }
+}
+
+fn select_terminator(s: &mut Selector, block: Block) -> Result<(), Decline> {
+    let (function, schedule) = (s.function, s.out.schedule);
+    let position = |block: Block| schedule.position[block];
+    let leave = |s: &mut Selector, inst: Inst, operands: &[Operand], resumes_dispatch: bool| {
+        s.out.push_special(
+            inst,
+            operands,
+            RegSet::ALL,
+            InstKind::Plain,
+            resumes_dispatch.then_some(ThrowPoint::InPlace),
+        );
+    };
+    match &function.blocks[block].terminator {
+        &Terminator::Jump(next) => {
+            for phi in function.blocks[next].phis.iter().filter(|phi| phi.home.is_none()) {
+                let input = s.out.phi_input(phi);
+                s.assign(input, phi.arg(block).expect("a phi has an argument for each predecessor"));
+            }
+            s.out.push(Inst::Jump(position(next)), &[]);
+        }
+        &Terminator::Branch { test, then, otherwise } => {
+            conditions::branch(s, test, position(then), position(otherwise))
+        }
+        Terminator::Switch { value, cases, default } => {
+            let inst = Inst::Switch(s.selected.switches.len() as u32);
+            s.selected.switches.push(cases.iter().chain([default]).map(|&case| position(case)).collect());
+            let value = Operand { role: Role::LateUse, ..read(s.register(*value)) };
+            s.out.push_special(inst, &[value], RegSet::of(&[R10, R11]), InstKind::Plain, None);
+        }
+        Terminator::Return(results) => {
+            let place = |result: &ir::Arg| match *result {
+                ir::Arg::Placed(place, _, value) => read_from(s.register(value), registers::result(place)),
+                _ => unreachable!("results have been placed"),
+            };
+            let operands: smallvec::SmallVec<[Operand; 2]> = results.iter().map(place).collect();
+            s.out.push(Inst::Return, &operands);
+        }
+        Terminator::TailCall(call) => calls::tail_call(s, call)?,
+        Terminator::Unreachable => s.out.push(Inst::Unreachable, &[]),
+        &Terminator::CallFinally { of, then } => {
+            leave(
+                s,
+                Inst::CallFinally { finally: position(function.handlers(of)[0].entry), then: position(then) },
+                &[],
+                false,
+            );
+        }
+        Terminator::EndFinally => leave(s, Inst::EndFunclet { resume: None }, &[], true),
+        &Terminator::EndFilter(verdict) => {
+            let verdict = s.register(verdict);
+            leave(s, Inst::EndFunclet { resume: None }, &[read_from(verdict, RAX)], true);
+        }
+        &Terminator::EndCatch { resume } => leave(s, Inst::EndFunclet { resume: Some(position(resume)) }, &[], false),
+    }
+    Ok(())
+}
