@@ -12,26 +12,46 @@ use crate::{HomePolicy, InstKind, Program, VReg};
 struct Web {
     /// Sorted and disjoint.
     ranges: Vec<LiveRange>,
+    /// The instructions that define it, in order.
     defs: Vec<u32>,
     refs: usize,
     is_in_memory: bool,
 }
 
+/// A local's web can take in thousands of versions, so work on two webs goes by the size of the smaller.
 impl Web {
     fn covers(&self, position: u32) -> bool {
         let next = self.ranges.partition_point(|range| range.end <= position);
         self.ranges.get(next).is_some_and(|range| range.start <= position)
     }
 
-    fn absorb(&mut self, other: Self) {
-        self.ranges.extend(other.ranges);
-        self.ranges.sort();
-        self.ranges.dedup_by(|next, kept| {
-            let overlaps = next.start <= kept.end;
-            kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };
-            overlaps
-        });
-        self.defs.extend(other.defs);
+    /// Whether it has a definition that `is_harmful` where the other is live.
+    fn overwrites(&self, other: &Self, mut is_harmful: impl FnMut(u32) -> bool) -> bool {
+        if self.defs.len() <= other.ranges.len() {
+            return self.defs.iter().any(|&def| other.covers(def_position(def)) && is_harmful(def));
+        }
+        let bound = |position| self.defs.partition_point(|&def| def_position(def) < position);
+        other
+            .ranges
+            .iter()
+            .flat_map(|range| &self.defs[bound(range.start)..bound(range.end)])
+            .any(|&def| is_harmful(def))
+    }
+
+    fn absorb(&mut self, mut other: Self) {
+        if other.refs > self.refs {
+            std::mem::swap(self, &mut other);
+        }
+        for range in other.ranges {
+            let first = self.ranges.partition_point(|kept| kept.end < range.start);
+            let touched = first..self.ranges.partition_point(|kept| kept.start <= range.end);
+            let join = |a: LiveRange, b: &LiveRange| LiveRange { start: a.start.min(b.start), end: a.end.max(b.end) };
+            let joined = self.ranges[touched.clone()].iter().fold(range, join);
+            self.ranges.splice(touched, [joined]);
+        }
+        for def in other.defs {
+            self.defs.insert(self.defs.partition_point(|&kept| kept < def), def);
+        }
         self.refs += other.refs;
         self.is_in_memory |= other.is_in_memory;
     }
@@ -84,12 +104,11 @@ pub(crate) fn merge_copies(program: &mut Program, intervals: &Intervals, livenes
         let mut can_join = |web: VReg, other: VReg| {
             // A value that is read again and again would lose its register to a local that may have none.
             let is_dragged_down = webs[&other].is_in_memory && !webs[&web].is_in_memory && webs[&web].refs > 2;
-            let overwrites = |&def: &u32| {
-                let is_copy = program.insts[def as usize].kind == InstKind::Copy;
-                let mut copies_either = || [web, other].contains(&find(&mut leaders, program.operands_of(def)[1].vreg));
-                webs[&other].covers(def_position(def)) && !(is_copy && copies_either())
+            let changes_value = |def: u32| {
+                program.insts[def as usize].kind != InstKind::Copy
+                    || ![web, other].contains(&find(&mut leaders, program.operands_of(def)[1].vreg))
             };
-            !is_dragged_down && !webs[&web].defs.iter().any(overwrites)
+            !is_dragged_down && !webs[&web].overwrites(&webs[&other], changes_value)
         };
         if can_join(to, from) && can_join(from, to) {
             let (kept, dropped) = if to_info.is_home { (to, from) } else { (from, to) };

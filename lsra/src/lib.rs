@@ -6,7 +6,6 @@
 #![forbid(unsafe_code)]
 
 mod allocation;
-mod bitmatrix;
 mod check;
 mod coalesce;
 mod intervals;
@@ -16,6 +15,7 @@ mod program;
 mod registers;
 mod resolve;
 mod scan;
+mod sparse;
 mod stores;
 
 pub use allocation::{Allocation, Edit, Location, Stage, Usage};

@@ -4,8 +4,8 @@
 //! point. A virtual register is then stored either *at its definitions* that reach a need, or *at its needs* that a
 //! definition reaches, whichever weighs less. Write-through is the first choice, forced, with no definition left out.
 
-use crate::bitmatrix::{self, BitMatrix};
 use crate::liveness::Liveness;
+use crate::sparse::SparseSet;
 use crate::{Edit, HomePolicy, PReg, Program, Stage, VReg};
 
 #[derive(Clone, Copy, Debug)]
@@ -50,34 +50,31 @@ impl Need {
     }
 }
 
-const NEVER_STORED: usize = usize::MAX;
-
 struct Flow<'a> {
     program: &'a Program,
     liveness: &'a Liveness,
     /// The steps of each block.
     steps: Vec<&'a [Step]>,
-    column: Vec<usize>,
-    columns: usize,
+    /// For each virtual register, whether it is handler-live or has a need. The others are not followed.
+    may_be_stored: Vec<bool>,
 }
 
 pub(crate) fn place(program: &Program, liveness: &Liveness, steps: Vec<Step>) -> Vec<(u32, Stage, Edit)> {
     let flow = Flow::new(program, liveness, &steps);
-    let mut at_defs = vec![0f32; flow.columns];
-    let mut at_needs = vec![0f32; flow.columns];
+    let mut at_defs = vec![0f32; program.vregs.len()];
+    let mut at_needs = vec![0f32; program.vregs.len()];
     let mut counts = vec![false; steps.len()];
-    flow.find_needed_defs(|index, column, weight| {
+    flow.find_needed_defs(|index, vreg, weight| {
         counts[index] = true;
-        at_defs[column] += weight;
+        at_defs[vreg.index()] += weight;
     });
-    flow.find_dirty_needs(|index, column, cost| {
+    flow.find_dirty_needs(|index, vreg, cost| {
         counts[index] = true;
-        at_needs[column] += cost;
+        at_needs[vreg.index()] += cost;
     });
     let is_write_through = |vreg: VReg| program.policy != HomePolicy::Lazy && liveness.is_handler_live(vreg);
     let stores_at_defs = |vreg: VReg| {
-        let column = flow.column[vreg.index()];
-        liveness.is_handler_live(vreg) && program.kind(vreg).is_gc() || at_defs[column] <= at_needs[column]
+        liveness.is_handler_live(vreg) && program.kind(vreg).is_gc() || at_defs[vreg.index()] <= at_needs[vreg.index()]
     };
     let edits = steps.iter().zip(counts).filter_map(|(step, counts)| {
         let edit = match step.action {
@@ -96,97 +93,80 @@ pub(crate) fn place(program: &Program, liveness: &Liveness, steps: Vec<Step>) ->
 
 impl<'a> Flow<'a> {
     fn new(program: &'a Program, liveness: &'a Liveness, steps: &'a [Step]) -> Self {
-        let mut flow =
-            Self { program, liveness, steps: Vec::new(), column: vec![NEVER_STORED; program.vregs.len()], columns: 0 };
+        let mut flow = Self { program, liveness, steps: Vec::new(), may_be_stored: vec![false; program.vregs.len()] };
         for step in steps {
-            let stored = match step.action {
-                Action::Needed { vreg, .. } => Some(vreg),
-                Action::Defined { vreg, .. } => Some(vreg).filter(|&vreg| liveness.is_handler_live(vreg)),
-                Action::Edit(_) => None,
-            };
-            if let Some(vreg) = stored.filter(|vreg| flow.column[vreg.index()] == NEVER_STORED) {
-                flow.column[vreg.index()] = flow.columns;
-                flow.columns += 1;
+            match step.action {
+                Action::Needed { vreg, .. } => flow.may_be_stored[vreg.index()] = true,
+                Action::Defined { vreg, .. } => flow.may_be_stored[vreg.index()] |= liveness.is_handler_live(vreg),
+                Action::Edit(_) => {}
             }
         }
-        let mut rest = steps;
-        for block in program.blocks.iter().filter(|_| flow.columns != 0) {
-            let count = rest.iter().take_while(|step| step.inst < block.insts.end).count();
-            flow.steps.push(&rest[..count]);
-            rest = &rest[count..];
+        if flow.may_be_stored.contains(&true) {
+            let mut rest = steps;
+            for block in &program.blocks {
+                let count = rest.iter().take_while(|step| step.inst < block.insts.end).count();
+                flow.steps.push(&rest[..count]);
+                rest = &rest[count..];
+            }
         }
         flow
     }
 
-    fn column_of(&self, vreg: VReg) -> Option<usize> {
-        Some(self.column[vreg.index()]).filter(|&column| column != NEVER_STORED)
-    }
-
     /// Backwards: reports each definition in a register from which a need can be reached.
-    fn find_needed_defs(&self, mut report: impl FnMut(usize, usize, f32)) {
-        let mut needed_in = BitMatrix::new(self.steps.len(), self.columns);
-        let mut held = BitMatrix::new(self.program.handler_sets.len(), self.columns);
-        for set in 0..self.program.handler_sets.len() {
-            let references = self.liveness.observed(set as u32).filter(|&vreg| self.program.kind(vreg).is_gc());
-            for column in references.filter_map(|vreg| self.column_of(vreg)) {
-                bitmatrix::set(held.row_mut(set), column, true);
-            }
-        }
-        let mut needed = vec![0; needed_in.width];
+    fn find_needed_defs(&self, mut report: impl FnMut(usize, VReg, f32)) {
+        let mut needed_in = vec![SparseSet::default(); self.steps.len()];
         until_stable(|is_final| {
             let mut changed = false;
             let mut index: usize = self.steps.iter().map(|steps| steps.len()).sum();
             for (number, (block, steps)) in self.program.blocks.iter().zip(&self.steps).enumerate().rev() {
-                let held = block.handlers.map_or(&[][..], |set| held.row(set as usize));
-                needed.fill(0);
-                bitmatrix::union(&mut needed, held);
-                for &next in &block.successors {
-                    bitmatrix::union(&mut needed, needed_in.row(next as usize));
-                }
+                let held = self.liveness.held_columns(block.handlers);
+                let mut needed = held.clone();
+                block.successors.iter().for_each(|&next| _ = needed.union(&needed_in[next as usize]));
                 for step in steps.iter().rev() {
                     index -= 1;
                     match step.action {
-                        Action::Needed { vreg, .. } => bitmatrix::set(&mut needed, self.column[vreg.index()], true),
-                        Action::Defined { vreg, into } if let Some(column) = self.column_of(vreg) => {
-                            if is_final && into.is_some() && bitmatrix::contains(&needed, column) {
-                                report(index, column, block.weight);
+                        Action::Needed { vreg, .. } => needed.set(self.liveness.column(vreg), true),
+                        Action::Defined { vreg, into } if self.may_be_stored[vreg.index()] => {
+                            let column = self.liveness.column(vreg);
+                            if is_final && into.is_some() && needed.contains(column) {
+                                report(index, vreg, block.weight);
                             }
-                            bitmatrix::set(&mut needed, column, bitmatrix::contains(held, column));
+                            needed.set(column, held.contains(column));
                         }
                         _ => {}
                     }
                 }
-                changed |= bitmatrix::union(needed_in.row_mut(number), &needed);
+                changed |= needed_in[number].union(&needed);
             }
             changed
         });
     }
 
     /// Forwards: reports each need at which the slot may be out of date.
-    fn find_dirty_needs(&self, mut report: impl FnMut(usize, usize, f32)) {
-        let mut dirty_in = BitMatrix::new(self.steps.len(), self.columns);
-        let mut dirty = vec![0; dirty_in.width];
+    fn find_dirty_needs(&self, mut report: impl FnMut(usize, VReg, f32)) {
+        let mut dirty_in = vec![SparseSet::default(); self.steps.len()];
         until_stable(|is_final| {
             let (mut changed, mut index) = (false, 0);
             for (number, (block, steps)) in self.program.blocks.iter().zip(&self.steps).enumerate() {
-                dirty.copy_from_slice(dirty_in.row(number));
+                let mut dirty = dirty_in[number].clone();
                 for step in *steps {
                     match step.action {
-                        Action::Needed { vreg, need, .. } if bitmatrix::contains(&dirty, self.column[vreg.index()]) => {
+                        Action::Needed { vreg, need, .. } if dirty.contains(self.liveness.column(vreg)) => {
                             if is_final {
-                                report(index, self.column[vreg.index()], need.cost(block.weight));
+                                report(index, vreg, need.cost(block.weight));
                             }
-                            bitmatrix::set(&mut dirty, self.column[vreg.index()], need != Need::Now);
+                            dirty.set(self.liveness.column(vreg), need != Need::Now);
                         }
-                        Action::Defined { vreg, into } if let Some(column) = self.column_of(vreg) => {
-                            bitmatrix::set(&mut dirty, column, into.is_some());
+                        Action::Defined { vreg, into } if self.may_be_stored[vreg.index()] => {
+                            dirty.set(self.liveness.column(vreg), into.is_some());
                         }
                         _ => {}
                     }
                     index += 1;
                 }
                 for &next in block.successors.iter().filter(|&&next| !self.program.blocks[next as usize].is_eh_entry) {
-                    changed |= bitmatrix::union(dirty_in.row_mut(next as usize), &dirty) && next as usize <= number;
+                    let grew = dirty_in[next as usize].union_among(&dirty, self.liveness.live_columns(next));
+                    changed |= grew && next as usize <= number;
                 }
             }
             changed

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::CheckError;
-use crate::bitmatrix;
+use crate::sparse::SparseSet;
 use crate::{Allocation, Edit, Location, PReg, Program, Stage, VReg};
 
 /// An undefined number may be read from anywhere, so the state lists what is *known to be wrong*: the slots that are
@@ -15,9 +15,9 @@ use crate::{Allocation, Edit, Location, PReg, Program, Stage, VReg};
 #[derive(Clone)]
 struct State<'a> {
     /// The number of each virtual register's slot.
-    slots: &'a [Option<usize>],
+    slots: &'a [Option<u32>],
     registers: [Option<VReg>; PReg::COUNT],
-    stale_slots: Vec<u64>,
+    stale_slots: SparseSet,
     /// The instruction that last defined each deferred constant.
     constants: FxHashMap<VReg, u32>,
 }
@@ -31,15 +31,14 @@ impl State<'_> {
             .zip(other.registers)
             .for_each(|(held, other)| *held = held.filter(|_| *held == other));
         self.constants.retain(|vreg, inst| other.constants.get(vreg) == Some(inst));
-        bitmatrix::union(&mut self.stale_slots, &other.stale_slots) || before != (self.registers, self.constants.len())
+        self.stale_slots.union(&other.stale_slots) || before != (self.registers, self.constants.len())
     }
 
     fn holds(&self, location: Location, vreg: VReg) -> bool {
         match location {
             Location::Register(register) => self.registers[register.index()] == Some(vreg),
             Location::Slot(slot) => {
-                slot == vreg
-                    && self.slots[vreg.index()].is_some_and(|slot| !bitmatrix::contains(&self.stale_slots, slot))
+                slot == vreg && self.slots[vreg.index()].is_some_and(|slot| !self.stale_slots.contains(slot))
             }
             Location::Deferred => false,
         }
@@ -47,7 +46,7 @@ impl State<'_> {
 
     fn mark_slot(&mut self, vreg: VReg, is_current: bool) {
         if let Some(slot) = self.slots[vreg.index()] {
-            bitmatrix::set(&mut self.stale_slots, slot, !is_current);
+            self.stale_slots.set(slot, !is_current);
         }
     }
 
@@ -87,16 +86,16 @@ struct Checker<'a> {
     program: &'a Program,
     allocation: &'a Allocation,
     /// The slots of references.
-    references: Vec<u64>,
+    references: SparseSet,
     entries: Vec<Option<State<'a>>>,
     is_pending: Vec<bool>,
     error: Option<CheckError>,
 }
 
 pub(super) fn prove(program: &Program, allocation: &Allocation) -> Result<(), CheckError> {
-    let mut numbers = 0usize..;
+    let mut numbers = 0..;
     let slots: Vec<_> = allocation.usage.iter().map(|usage| usage.has_slot.then(|| numbers.next()).flatten()).collect();
-    let stale_slots = vec![0; numbers.start.div_ceil(64)];
+    let stale_slots = SparseSet::default();
     let mut start =
         State { slots: &slots, registers: [None; PReg::COUNT], stale_slots, constants: FxHashMap::default() };
     for vreg in (0..program.vregs.len() as u32).map(VReg) {
@@ -172,7 +171,7 @@ impl<'a> Checker<'a> {
                     let mut thrown = state.clone();
                     self.run_edits(&mut thrown, inst, &[Stage::Stub]);
                     // The collector may run before the handler, and updates only the homes that it is told of.
-                    bitmatrix::union(&mut thrown.stale_slots, &self.references);
+                    thrown.stale_slots.union(&self.references);
                     references.iter().for_each(|&vreg| thrown.mark_slot(vreg, true));
                     program.handler_sets[set as usize].iter().for_each(|&entry| self.flow_to(entry, &thrown));
                 }
