@@ -58,6 +58,11 @@ fn entities_exist(function: &Function) -> Verdict {
     let is_rooted = |region| function.enclosing(region).nth(regions.len()).is_none();
     ensure(regions.keys().all(is_rooted), "the regions form a cycle")?;
     ensure(function.slots.values().all(|slot| function.layouts.is_valid(slot.layout)), "a slot has no layout")?;
+    let mut passed = function.signature.params.iter().chain(&function.signature.result);
+    let lacks_layout = |ty: &ParamType| matches!(*ty, ParamType::Struct(layout) if !function.layouts.is_valid(layout));
+    ensure(!passed.any(lacks_layout), "a parameter or result has no layout")?;
+    let mut homes = function.blocks.values().flat_map(|block| &block.phis).filter_map(|phi| phi.home);
+    ensure(homes.all(|home| function.homes.is_valid(home)), "a phi names a home that does not exist")?;
     ensure(function.blocks.values().all(|block| regions.is_valid(block.region)), "a block has no region")?;
     let calls_try = |block: &crate::BlockData| match block.terminator {
         Terminator::CallFinally { of, .. } => regions.is_valid(of),

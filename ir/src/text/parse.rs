@@ -1,6 +1,7 @@
 //! Reads the text form. The result may still fail [`verify`](crate::verify).
 
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashSet;
 
 use super::tokens::{Parsed, Tokens, entity, integer, numbered, quoted};
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
 pub fn parse(text: &str) -> Result<Function, ParseError> {
     let mut lines = Tokens::lines(text);
     let mut first = lines.next().ok_or(ParseError { line: 1, message: "expected `function`".to_owned() })?;
-    let mut parser = Parser { function: header(&mut first)?, block: None };
+    let mut parser = Parser { function: header(&mut first)?, block: None, labelled: FxHashSet::default() };
     parser.reserve_entities(text);
     for mut tokens in lines {
         parser.line(&mut tokens)?;
@@ -91,7 +92,9 @@ fn region_kind(t: &mut Tokens, kind: &str) -> Parsed<RegionKind> {
 
 struct Parser {
     function: Function,
+    /// The block that has a label but no terminator yet.
     block: Option<Block>,
+    labelled: FxHashSet<Block>,
 }
 
 impl Parser {
@@ -111,6 +114,9 @@ impl Parser {
 
     fn line(&mut self, t: &mut Tokens) -> Parsed<()> {
         if let Some(block) = t.accept(|token| entity::<Block>(token, "block")) {
+            if !self.labelled.insert(block) {
+                return t.error(format!("`{block}` has two labels"));
+            }
             let data = &mut self.function.blocks[block];
             data.region = if t.eat("in") { t.entity("region")? } else { Region::ROOT };
             data.cold = t.eat("cold");
@@ -119,7 +125,8 @@ impl Parser {
         }
         match self.block {
             Some(block) => self.statement(t, block),
-            None => self.declaration(t),
+            None if self.labelled.is_empty() => self.declaration(t),
+            None => t.require("a block's label", |_| None),
         }
     }
 
@@ -178,7 +185,11 @@ impl Parser {
         }
         let word = t.take();
         if let Some(terminator) = self.terminator(t, word)? {
+            if dst.is_some() {
+                return t.error(format!("`{word}` has no result"));
+            }
             self.function.blocks[block].terminator = terminator;
+            self.block = None;
         } else {
             let op = self.op(t, word)?;
             let il_offset = if t.eat("@") { t.number()? } else { 0 };
@@ -227,7 +238,8 @@ impl Parser {
             let term = self.value(t)?;
             match self.function.constant_of(term) {
                 _ if t.eat("*") => (address.index, address.scale) = (Some(term), t.number()?),
-                Some(offset) => address.offset = offset as i32,
+                Some(offset) if let Ok(offset) = offset.try_into() => address.offset = offset,
+                Some(_) => return t.error("an offset must fit in 32 bits".to_owned()),
                 None => return t.error("an index needs a scale".to_owned()),
             }
         }
