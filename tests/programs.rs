@@ -68,7 +68,8 @@ fn check(program: &Program, mode: &str, (_, configure): &Setting) -> Result<()> 
 
     // RyuJIT gives the right output too, so the output alone proves nothing.
     let log = read_log(log.path());
-    let is_own = |line: &LogLine| line.assembly == program.name;
+    // The runtime makes up its stubs, and books them to the assembly that needs them.
+    let is_own = |line: &LogLine| line.assembly == program.name && !line.method.contains(":IL_STUB_");
     let is_fault =
         |line: &&LogLine| line.outcome != "compiled" && (is_own(line) || line.reason.starts_with("compiler bug"));
     let faults: Vec<_> = log.iter().filter(is_fault).map(|line| format!("{}: {}", line.method, line.reason)).collect();
