@@ -166,6 +166,10 @@ impl Generator {
         let block = self.program.close(&node.successors, self.rng.choice([0.0, 0.01, 0.5, 1.0, 8.0, 64.0]).unwrap());
         let last_latch = nodes.iter().rposition(|from| from.successors.contains(&(number as u32)));
         block.loop_end = last_latch.filter(|&latch| latch >= number).map(|latch| latch as u32 + 1);
+        // Loops are only advice, so a false one must do no harm.
+        if self.rng.u8(..10) == 0 {
+            block.loop_end = Some(self.rng.usize(number..nodes.len()) as u32 + 1);
+        }
         block.handlers = self.rng.choice([None, Some(0), Some(0), Some(1), Some(2)]).unwrap();
         block.is_eh_entry = node.is_eh_entry;
     }

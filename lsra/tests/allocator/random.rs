@@ -1,5 +1,8 @@
 //! Random programs are allocated, proved and run. `LSRA_SEEDS` sets how many.
 
+use std::collections::{BTreeSet, HashSet};
+use std::mem::discriminant;
+
 use fastrand::Rng;
 use thrujit_lsra::*;
 
@@ -22,7 +25,9 @@ fn listing(program: &Program, allocation: &Allocation) -> String {
     lines.join("\n")
 }
 
-fn sweep(machine: &Machine) {
+/// Returns every edit that was made.
+fn sweep(machine: &Machine) -> Vec<(u32, Stage, Edit)> {
+    let mut edits = Vec::new();
     for seed in 0..std::env::var("LSRA_SEEDS").map_or(150, |count| count.parse().unwrap()) {
         for policy in POLICIES {
             let case = generate(seed, policy);
@@ -36,13 +41,18 @@ fn sweep(machine: &Machine) {
                 "{}\nseed {seed}, {policy:?}: {ran:?}, {proved:?}",
                 listing(&merged, &allocation)
             );
+            edits.extend(allocation.edits);
         }
     }
+    edits
 }
 
 #[test]
 fn random_programs_keep_their_meaning() {
-    sweep(&MACHINE);
+    let edits = sweep(&MACHINE);
+    let kinds: HashSet<_> = edits.iter().map(|(_, _, edit)| discriminant(edit)).collect();
+    let stages: BTreeSet<Stage> = edits.iter().map(|&(_, stage, _)| stage).collect();
+    assert_eq!((kinds.len(), stages.len()), (5, 4), "the programs should call for each kind of edit and each stage");
 }
 
 #[test]
