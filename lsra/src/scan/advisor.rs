@@ -2,7 +2,7 @@
 
 use super::RegisterMap;
 use super::file::RegisterFile;
-use crate::intervals::{Intervals, RefPosition, use_position};
+use crate::intervals::{COLD_WEIGHT, Intervals, RefPosition, use_position};
 use crate::liveness::Liveness;
 use crate::{HomePolicy, Machine, PReg, Program, RegSet, VReg};
 
@@ -94,6 +94,15 @@ impl<'a> Advisor<'a> {
             }
         }
         next
+    }
+
+    /// Whether the reads that follow a definition are all rare, as those in handlers and after them are.
+    pub fn has_only_cold_uses(&self, vreg: VReg, written: u32) -> bool {
+        let later = self.intervals.refs_from(vreg, written);
+        let limit = later.first().map_or(0.0, |def| COLD_WEIGHT * def.weight);
+        self.next_use(vreg, written).is_none_or(|next| {
+            next.weight < limit && later.iter().all(|reference| reference.is_def() || reference.weight < limit)
+        })
     }
 
     /// What it costs to take a value's register away: its next use, discounted by distance.

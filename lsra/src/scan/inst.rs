@@ -352,7 +352,7 @@ impl<'a> InstScan<'a> {
     fn goes_to_slot(&self, vreg: VReg, kind: InstKind) -> bool {
         let written = def_position(self.inst);
         let is_for_handlers =
-            self.advisor.liveness.is_handler_live(vreg) && self.advisor.next_use(vreg, written).is_none();
+            self.advisor.liveness.is_handler_live(vreg) && self.advisor.has_only_cold_uses(vreg, written);
         // In a register, a lazy copy may still get away with a store in a stub.
         let may_wait = self.advisor.program.policy == HomePolicy::Lazy && kind == InstKind::Copy;
         self.advisor.prefers_slot(vreg, written) || is_for_handlers && !may_wait

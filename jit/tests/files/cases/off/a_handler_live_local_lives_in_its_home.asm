@@ -1,0 +1,42 @@
+; ==== off
+; Final local variable assignments
+;  arg0       ref                  enregistered
+;  arg1       i32                  enregistered
+;  loc0       i32     [rbp-0x04]   memory: handler-live
+G_M000_IG01:
+       push     rbp
+       sub      rsp, 0x10
+       lea      rbp, [rsp+0x10]
+       mov      dword ptr [rbp-4], 0              ; loc0
+       nop      word ptr [rax+rax]
+       nop      word ptr [rax+rax]
+; ---- try #1
+G_M000_IG02:  ;; loop depth 1
+       mov      eax, dword ptr [rdi+8]
+       add      dword ptr [rbp-4], eax            ; loc0
+       cmp      eax, esi
+       jae      SHORT G_M000_IG05
+       cmp      dword ptr [rbp-4], 0x3E8          ; loc0
+       jl       SHORT G_M000_IG02
+; ---- end of try #1
+G_M000_IG03:
+       mov      eax, dword ptr [rbp-4]            ; home reload loc0
+       add      rsp, 0x10
+       pop      rbp
+       ret
+G_M000_IG04:
+       imul     eax, dword ptr [rbp-4], 7         ; loc0
+       add      rsp, 0x10
+       pop      rbp
+       ret
+; ---- try #2
+G_M000_IG05:  ;; loop depth 1, cold stub
+       call     ThrowRange
+       int3
+; ---- end of try #2
+; ---- catch funclet of try #1, #2
+G_M000_IG06:
+       push     rax
+       lea      rax, [G_M000_IG04]
+       add      rsp, 8
+       ret
