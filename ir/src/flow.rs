@@ -61,6 +61,10 @@ impl FlowGraph {
         self.rank[block] != 0
     }
 
+    pub fn has_cycle(&self) -> bool {
+        self.order.iter().any(|&block| self.successors[block].iter().any(|&next| self.rank[next] <= self.rank[block]))
+    }
+
     /// The index of a reachable block in `order`.
     pub fn position(&self, block: Block) -> usize {
         self.rank[block] as usize - 1
@@ -137,6 +141,11 @@ impl Dominators {
 
     pub fn parent(&self, block: Block) -> Option<Block> {
         self.parent[block]
+    }
+
+    /// Whether `first` comes earlier in `preorder`.
+    pub fn precedes(&self, first: Block, second: Block) -> bool {
+        self.span[first].0 < self.span[second].0
     }
 
     /// Both must be reachable. A block dominates itself.

@@ -28,6 +28,9 @@ entities! {
     SymbolId = "symbol";
 }
 
+/// Each original block's copy.
+pub type Copies = FxHashMap<Block, Block>;
+
 impl Block {
     /// It lies in the root region, and no terminator names it.
     pub const ENTRY: Self = Self(0);
@@ -294,6 +297,23 @@ impl Function {
                 *successor = new;
             }
         });
+    }
+
+    /// Copies blocks that have no phis. Edges among them lead to the copies, and the others where they led.
+    pub fn copy_blocks(&mut self, blocks: &[Block]) -> Copies {
+        let copies: Copies =
+            blocks.iter().map(|&block| (block, self.blocks.push(self.blocks[block].clone()))).collect();
+        for &copy in copies.values() {
+            self.blocks[copy].terminator.for_each_successor_mut(|next| *next = *copies.get(next).unwrap_or(next));
+        }
+        copies
+    }
+
+    /// Whether `value` may stand where a `wanted` is needed. What is not a variable never moves, so the collector need
+    /// not be told apart what it is.
+    pub fn fits(&self, value: Value, wanted: Type) -> bool {
+        let ty = self.type_of(value);
+        ty == wanted || !self.is_variable(value) && ty.is_pointer_sized() && wanted.is_pointer_sized()
     }
 
     /// Puts an empty block, in `region`, on the edges from `from` to `to`.

@@ -293,6 +293,11 @@ impl Op {
         walk_uses!(self, visit, call => call.for_each_use_mut(visit))
     }
 
+    /// Whether it takes a register that the caller, a callee or the runtime has set, so that nothing may come before it.
+    pub fn picks_up_register(&self) -> bool {
+        matches!(self, Self::Incoming(_) | Self::CallResult(_) | Self::ExceptionObject)
+    }
+
     /// Whether this is a throw point.
     pub fn may_throw(&self) -> bool {
         match self {

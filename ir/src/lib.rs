@@ -26,8 +26,8 @@ mod verify;
 pub use bitset::BitSet;
 pub use flow::{Dominators, FlowGraph};
 pub use function::{
-    Block, BlockData, Function, Home, HomeData, LayoutId, Origin, ParamType, Phi, Signature, Slot, SlotData, SlotRole,
-    Source, Symbol, SymbolId, Value, ValueData, ValueKind,
+    Block, BlockData, Copies, Function, Home, HomeData, LayoutId, Origin, ParamType, Phi, Signature, Slot, SlotData,
+    SlotRole, Source, Symbol, SymbolId, Value, ValueData, ValueKind,
 };
 pub use inst::{Address, Alias, Arg, Call, Callee, Effects, Inst, Memory, Op, Place};
 pub use loops::{Loop, LoopData, Loops};

@@ -77,13 +77,6 @@ fn entities_exist(function: &Function) -> Verdict {
     ensure(function.values.values().all(|value| exists(value.kind)), "a value names something that does not exist")
 }
 
-/// Whether `value` may stand where a `wanted` is needed. What is not a variable never moves, so the collector need not
-/// be told apart what it is.
-fn fits(function: &Function, value: Value, wanted: Type) -> bool {
-    let ty = function.type_of(value);
-    ty == wanted || !function.is_variable(value) && ty.is_pointer_sized() && wanted.is_pointer_sized()
-}
-
 fn alike(a: Type, b: Type) -> bool {
     a == b || a.is_pointer_sized() && b.is_pointer_sized()
 }
@@ -147,15 +140,15 @@ fn types(function: &Function, inst: &Inst) -> Verdict {
     let home = |home| function.homes.get(home).map(|data| data.ty);
     ensure(inst.dst.is_none_or(|dst| function.is_variable(dst)), "the destination is no variable")?;
     let well_typed = match (&inst.op, inst.dst.map(ty)) {
-        (&Op::Copy(a), Some(to)) => fits(function, a, to),
+        (&Op::Copy(a), Some(to)) => function.fits(a, to),
         (&Op::Unary(op, a), Some(to)) => {
-            unary(op, ty(a), to) || fits(function, a, Type::I64) && unary(op, Type::I64, to)
+            unary(op, ty(a), to) || function.fits(a, Type::I64) && unary(op, Type::I64, to)
         }
         (&Op::Binary(op, a, b), Some(to)) => binary(op, ty(a), ty(b), to),
         (&Op::Checked(_, a, b), Some(to)) => alike(ty(a), to) && alike(ty(b), to) && !to.is_float(),
         (&Op::Compare(t), Some(Type::I32)) | (&Op::Check(t, _), None) => test(function, t),
         (&Op::Select(t, a, b), Some(to)) => {
-            test(function, t) && fits(function, a, to) && fits(function, b, to) && !to.is_float()
+            test(function, t) && function.fits(a, to) && function.fits(b, to) && !to.is_float()
         }
         (&Op::NullCheck(a), None) => is_pointer(a),
         (&Op::AddressOf(at), Some(to)) => address(function, at) && to.is_pointer_sized(),
@@ -178,7 +171,7 @@ fn types(function: &Function, inst: &Inst) -> Verdict {
             function.slots.is_valid(slot)
                 && matches!(function.signature.params.get(index as usize), Some(ParamType::Struct(_)))
         }
-        (&Op::Define(to, value), None) => home(to).is_some_and(|to| fits(function, value, to)),
+        (&Op::Define(to, value), None) => home(to).is_some_and(|to| function.fits(value, to)),
         (&Op::Reload(from), Some(to)) => home(from) == Some(to),
         _ => false,
     };
@@ -266,7 +259,7 @@ fn single_assignment(function: &Function, graph: &FlowGraph) -> Verdict {
         let data = &function.blocks[block];
         for phi in &data.phis {
             for &from in graph.predecessors(block) {
-                let value = phi.arg(from).filter(|&value| fits(function, value, function.type_of(phi.dst)));
+                let value = phi.arg(from).filter(|&value| function.fits(value, function.type_of(phi.dst)));
                 used(value.ok_or_else(|| format!("{} has no fitting argument for {from}", phi.dst))?, from, usize::MAX);
             }
             ensure(phi.args.len() == graph.predecessors(block).len(), "a phi has an argument for no predecessor")?;

@@ -67,8 +67,9 @@ enum Values {
     File(fn(&mut Config, PathBuf)),
 }
 
-const DEFAULT_EH: (&str, EhMode) = ("interval", EhMode::Interval);
-const EH_MODES: &[(&str, EhMode)] = &[("off", EhMode::Off), ("interval", EhMode::Interval)];
+const DEFAULT_EH: (&str, EhMode) = ("lazy", EhMode::Lazy);
+const EH_MODES: &[(&str, EhMode)] =
+    &[("off", EhMode::Off), ("proxy", EhMode::Proxy), ("interval", EhMode::Interval), DEFAULT_EH];
 
 type StressFlag = fn(&mut Stress) -> &mut bool;
 const STRESS_FLAGS: &[(&str, StressFlag)] = &[

@@ -4,6 +4,7 @@ mod abi;
 mod backend;
 pub mod config;
 mod decline;
+mod fold;
 pub mod host;
 mod il;
 mod import;

@@ -19,7 +19,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            eh: EhMode::Interval,
+            eh: EhMode::Lazy,
             architecture: Architecture::X86_64,
             cpu: CpuFeatures::default(),
             stress: Stress::default(),

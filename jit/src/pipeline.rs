@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use eh::EhMode;
 use ir::Function;
 use target_lexicon::Architecture;
 
@@ -12,16 +13,34 @@ use crate::{Decline, DeclineKind, Options, abi, import, opt, ssa, x64};
 struct Phase {
     name: &'static str,
     run: fn(&mut Function, &Options),
+    applies: fn(&Options) -> bool,
 }
 
 const fn phase(name: &'static str, run: fn(&mut Function, &Options)) -> Phase {
-    Phase { name, run }
+    Phase { name, run, applies: |_| true }
+}
+
+impl Phase {
+    const fn when(self, applies: fn(&Options) -> bool) -> Self {
+        Self { applies, ..self }
+    }
 }
 
 const PHASES: &[Phase] = &[
     phase("place-arguments", |function, _| abi::place(function, &abi::SysV)),
+    phase("promote-structs", |function, _| opt::promote_structs(function)),
+    phase("clone-finallys", |function, _| eh::clone_finallys(function)),
+    phase("simplify-flow", |function, _| _ = opt::simplify_flow(function)),
+    phase("thread-jumps", |function, _| opt::thread_jumps(function)),
+    phase("invert-and-peel-loops", |function, _| opt::invert_and_peel_loops(function)),
+    phase("insert-proxies", |function, _| eh::insert_proxies(function)).when(|options| options.eh == EhMode::Proxy),
     phase("build-ssa", |function, options| ssa::build(function, options.eh)),
+    phase("number-values", |function, _| opt::number_values(function)),
+    phase("remove-checks", |function, _| opt::remove_checks(function)),
+    phase("reduce-divisions", |function, _| opt::reduce_divisions(function)),
     phase("remove-dead-code", |function, _| opt::remove_dead_code(function)),
+    phase("hoist-invariants", |function, _| opt::hoist_invariants(function)),
+    phase("convert-ifs", |function, _| opt::convert_ifs(function)),
 ];
 
 pub fn compile(host: &dyn Host, method: MethodHandle, options: &Options) -> Result<CompiledMethod, Decline> {
@@ -42,7 +61,7 @@ pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -
         checked.map_err(|error| Decline::new(DeclineKind::Bug, format!("after {name}: {error}")))
     };
     after("import", &function)?;
-    for phase in PHASES {
+    for phase in PHASES.iter().filter(|phase| (phase.applies)(options)) {
         (phase.run)(&mut function, options);
         after(phase.name, &function)?;
     }

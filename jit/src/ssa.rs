@@ -181,7 +181,7 @@ impl Renamer {
         }
         for mut inst in insts {
             il_offset = inst.il_offset;
-            if !matches!(inst.op, Op::Incoming(_) | Op::CallResult(_) | Op::ExceptionObject) {
+            if !inst.op.picks_up_register() {
                 out.append(&mut waiting);
             }
             inst.op.for_each_use_mut(|value| self.rename_use(function, value, &mut out, il_offset));

@@ -85,7 +85,11 @@ pub(crate) struct Builder<'a, I> {
 
 impl<'a, I> Builder<'a, I> {
     pub fn new(function: &'a Function, schedule: &'a Schedule, mode: EhMode) -> Self {
-        let policy = if mode == EhMode::Off { HomePolicy::Memory } else { HomePolicy::WriteThrough };
+        let policy = match mode {
+            EhMode::Lazy => HomePolicy::Lazy,
+            EhMode::Interval => HomePolicy::WriteThrough,
+            _ => HomePolicy::Memory,
+        };
         let mut lowered = Lowered { program: Program::new(policy), insts: Vec::new(), origins: Vec::new() };
         for home in function.homes.values() {
             let vreg = lowered.program.add_vreg(kind_of(home.ty));

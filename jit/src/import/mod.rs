@@ -16,7 +16,6 @@ mod conversions;
 mod exit;
 mod fields;
 mod flow;
-mod fold;
 mod handlers;
 mod indirect;
 mod intrinsics;
@@ -38,7 +37,7 @@ use outline::Outline;
 use variables::Variables;
 
 use crate::host::{Host, MethodHandle};
-use crate::{Decline, DeclineKind, Options};
+use crate::{Decline, DeclineKind, Options, fold};
 
 /// The largest method that compilers are known to emit has a hundredth of this.
 const MAX_IL_BYTES: usize = 16 << 20;

@@ -1,4 +1,4 @@
-//! Removes the instructions and phis whose results nothing needs.
+//! Removes the instructions, phis and handlers that nothing needs.
 
 use cranelift_entity::EntityRef;
 use ir::{Block, FlowGraph, Function, Op, Value};
@@ -11,7 +11,15 @@ enum Definition {
 }
 
 pub(crate) fn remove_dead_code(function: &mut Function) {
-    let graph = FlowGraph::new(function);
+    sweep(function, &FlowGraph::new(function));
+    // A handler that has become empty takes the definitions for its sake along.
+    let graph = super::simplify_flow(function);
+    if eh::remove_unseen_definitions(function, &graph) {
+        sweep(function, &graph);
+    }
+}
+
+fn sweep(function: &mut Function, graph: &FlowGraph) {
     let mut definitions = vec![Definition::None; function.values.len()];
     let mut pending: Vec<Value> = Vec::with_capacity(function.values.len());
     for &block in &graph.order {

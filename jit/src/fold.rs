@@ -1,8 +1,8 @@
-//! The constant folding that lets the importer skip dead branches. The optimiser does the rest.
+//! Arithmetic on constants. Each takes and gives the bits of an IR constant.
 
 use ir::{BinaryOp, Cond, Function, Test, Type, UnaryOp, ValueKind};
 
-pub(super) fn unary(op: UnaryOp, from: Type, to: Type, bits: i64) -> Option<i64> {
+pub(crate) fn unary(op: UnaryOp, from: Type, to: Type, bits: i64) -> Option<i64> {
     Some(match op {
         UnaryOp::Neg if !to.is_float() => bits.wrapping_neg(),
         UnaryOp::Not => !bits,
@@ -20,10 +20,15 @@ pub(super) fn unary(op: UnaryOp, from: Type, to: Type, bits: i64) -> Option<i64>
     })
 }
 
-pub(super) fn binary(op: BinaryOp, ty: Type, left: i64, right: i64) -> Option<i64> {
+pub(crate) fn binary(op: BinaryOp, ty: Type, left: i64, right: i64) -> Option<i64> {
     let count = right as u32 % (ty.bytes() * 8);
+    let unsigned = |bits: i64| if ty == Type::I32 { u64::from(bits as u32) } else { bits as u64 };
     Some(match op {
-        _ if ty.is_float() => return None,
+        _ if ty.is_float() => return float_binary(op, ty, left, right),
+        BinaryOp::Rem if right > 0 => left % right,
+        BinaryOp::DivUnsigned => unsigned(left).checked_div(unsigned(right))? as i64,
+        BinaryOp::RemUnsigned => unsigned(left).checked_rem(unsigned(right))? as i64,
+        BinaryOp::ShiftRightUnsigned => (unsigned(left) >> count) as i64,
         BinaryOp::Add => left.wrapping_add(right),
         BinaryOp::Sub => left.wrapping_sub(right),
         BinaryOp::Mul => left.wrapping_mul(right),
@@ -37,10 +42,26 @@ pub(super) fn binary(op: BinaryOp, ty: Type, left: i64, right: i64) -> Option<i6
     })
 }
 
-pub(super) fn test(function: &Function, test: Test) -> Option<bool> {
+/// A NaN is left to the target, which decides its bits.
+fn float_binary(op: BinaryOp, ty: Type, left: i64, right: i64) -> Option<i64> {
+    // A double is so much wider than a single that rounding twice gives what rounding once does.
+    let number =
+        |bits: i64| if ty == Type::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits as u64) };
+    let result = match op {
+        BinaryOp::Add => number(left) + number(right),
+        BinaryOp::Sub => number(left) - number(right),
+        BinaryOp::Mul => number(left) * number(right),
+        _ => number(left) / number(right),
+    };
+    (!result.is_nan()).then(|| if ty == Type::F32 { (result as f32).to_bits().into() } else { result.to_bits() as i64 })
+}
+
+pub(crate) fn test(function: &Function, test: Test) -> Option<bool> {
     let (left, right) = (function.values[test.left], function.values[test.right]);
     let (left, right) = match (left.kind, right.kind) {
         _ if left.ty.is_float() => return None,
+        _ if test.left == test.right => (0, 0),
+        (_, ValueKind::Constant(0)) if matches!(test.cond, Cond::LtU | Cond::GeU) => (0, 0),
         (ValueKind::Constant(left), ValueKind::Constant(right)) => (left, right),
         (_, ValueKind::Constant(0)) if left.non_null && matches!(test.cond, Cond::Eq | Cond::Ne | Cond::GtU) => (1, 0),
         _ => return None,

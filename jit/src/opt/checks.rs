@@ -1,0 +1,73 @@
+//! Uses what ranges prove: removes checks and branches, and picks the unsigned form of operations on what is not
+//! negative. That also widens an induction variable, as a 32-bit register already holds its zero extension.
+
+use ir::{BinaryOp, Block, CheckedOp, Cond, Dominators, FlowGraph, Function, Op, Terminator, Type, UnaryOp};
+
+use super::ranges::{Point, Prover};
+use super::{flow, rules};
+
+fn may_gain(op: &Op) -> bool {
+    matches!(
+        op,
+        Op::Check(..)
+            | Op::Checked(..)
+            | Op::Unary(UnaryOp::SignExtend32, _)
+            | Op::Binary(BinaryOp::Div | BinaryOp::Rem, ..)
+    )
+}
+
+pub(crate) fn remove_checks(function: &mut Function) {
+    let graph = FlowGraph::new(function);
+    if !graph.has_cycle()
+        && !graph.order.iter().any(|&block| function.blocks[block].insts.iter().any(|inst| may_gain(&inst.op)))
+    {
+        return;
+    }
+    let dominators = Dominators::new(&graph);
+    let mut prover = Prover::new(function, &graph, &dominators);
+    let mut rewritten: Vec<(Block, usize, Option<Op>)> = Vec::new();
+    let mut decided: Vec<(Block, Block)> = Vec::new();
+    for &block in &graph.order {
+        let data = &function.blocks[block];
+        for (index, inst) in data.insts.iter().enumerate().filter(|(_, inst)| may_gain(&inst.op)) {
+            rewritten.extend(
+                improve(function, &mut prover, &inst.op, Point::new(block, index)).map(|op| (block, index, op)),
+            );
+        }
+        if let Terminator::Branch { test, then, otherwise } = data.terminator
+            && !matches!(test.cond, Cond::Eq | Cond::Ne)
+            // Most branches that can be decided are checks written out by hand.
+            && let Some((test, target)) = [(test, then, otherwise), (rules::negated(function, test), otherwise, then)].into_iter().find_map(|(test, target, other)| function.blocks[other].cold.then_some((test, target)))
+            && prover.proves(test, Point::new(block, data.insts.len()))
+        {
+            decided.push((block, target));
+        }
+    }
+    for (block, index, op) in rewritten.into_iter().rev() {
+        match op {
+            Some(op) => function.blocks[block].insts[index].op = op,
+            None => _ = function.blocks[block].insts.remove(index),
+        }
+    }
+    decided.iter().for_each(|&(block, target)| function.blocks[block].terminator = Terminator::Jump(target));
+    if !decided.is_empty() {
+        flow::prune_phis(function, &FlowGraph::new(function));
+    }
+}
+
+/// `Some(None)` removes the instruction.
+fn improve(function: &Function, prover: &mut Prover, op: &Op, at: Point) -> Option<Option<Op>> {
+    Some(Some(match *op {
+        Op::Check(test, _) => return prover.proves(test, at).then_some(None),
+        Op::Unary(_, value) if prover.range(value, at).low >= 0 => Op::Unary(UnaryOp::ZeroExtend32, value),
+        Op::Binary(_, left, _) | Op::Checked(_, left, _) if function.type_of(left) != Type::I32 => return None,
+        Op::Binary(op, left, right) if prover.range(left, at).low >= 0 && prover.range(right, at).low >= 0 => {
+            Op::Binary(if op == BinaryOp::Div { BinaryOp::DivUnsigned } else { BinaryOp::RemUnsigned }, left, right)
+        }
+        Op::Checked(op @ (CheckedOp::Add | CheckedOp::Sub | CheckedOp::Mul), left, right) => {
+            prover.range(left, at).combine(op.unchecked(), prover.range(right, at))?;
+            Op::Binary(op.unchecked(), left, right)
+        }
+        _ => return None,
+    }))
+}
