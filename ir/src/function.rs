@@ -164,6 +164,8 @@ pub enum SlotRole {
     Pinned,
     /// Placed form: a struct parameter, at this offset among the stack arguments.
     Incoming(u32),
+    /// The method's return address. Only the host reads it.
+    ReturnAddress,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

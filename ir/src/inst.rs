@@ -211,6 +211,8 @@ pub enum Place {
     Stack(u32),
     /// Where the address for a struct result is passed. That buffer is never in the heap.
     ReturnBuffer,
+    /// A register that carries no ordinary argument, for a stub of the host. The importer places these itself.
+    Hidden(u8),
 }
 
 impl Arg {

@@ -54,6 +54,7 @@ fn origin(t: &mut Tokens) -> Origin {
 
 fn place(token: &str) -> Option<Place> {
     let in_register = numbered(token, "int").map(Place::Integer).or(numbered(token, "float").map(Place::Float));
+    let in_register = in_register.or(numbered(token, "hidden").map(Place::Hidden));
     in_register.or(numbered(token, "stack").map(Place::Stack)).or((token == "buffer").then_some(Place::ReturnBuffer))
 }
 
@@ -150,6 +151,7 @@ impl Parser {
             "slot" => {
                 let (layout, origin) = (t.entity("layout")?, origin(t));
                 let role = if t.eat("pinned") { SlotRole::Pinned } else { SlotRole::Local };
+                let role = if t.eat("return_address") { SlotRole::ReturnAddress } else { role };
                 let role = if t.eat("incoming") { SlotRole::Incoming(t.number()?) } else { role };
                 function.slots.push(SlotData { layout, role, origin }).to_string()
             }

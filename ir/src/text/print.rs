@@ -32,6 +32,7 @@ impl Display for Place {
             Self::Integer(number) => write!(f, "int{number}"),
             Self::Float(number) => write!(f, "float{number}"),
             Self::Stack(offset) => write!(f, "stack{offset}"),
+            Self::Hidden(number) => write!(f, "hidden{number}"),
             Self::ReturnBuffer => write!(f, "buffer"),
         }
     }
@@ -81,6 +82,7 @@ impl Printer<'_> {
             let role = match slot.role {
                 SlotRole::Local => String::new(),
                 SlotRole::Pinned => " pinned".to_owned(),
+                SlotRole::ReturnAddress => " return_address".to_owned(),
                 SlotRole::Incoming(offset) => format!(" incoming {offset}"),
             };
             writeln!(f, "{id} = {}{}{role}", slot.layout, named(slot.origin))?;

@@ -49,6 +49,15 @@ pub(crate) trait Convention {
     /// Where a callee hands the address of its return buffer back, if it does.
     fn buffer_result(&self) -> Option<Place>;
 
+    fn assign_call(&self, function: &Function, call: &Call, result: Option<ParamType>) -> Assignment {
+        let type_of = |arg: &Arg| match *arg {
+            Arg::Struct(_, layout) => ParamType::Struct(layout),
+            _ => ParamType::Scalar(function.type_of(arg.value())),
+        };
+        let types: SmallVec<[ParamType; 8]> = call.args.iter().map(type_of).collect();
+        self.assign(function, &types, result)
+    }
+
     fn assign_own(&self, function: &Function) -> Assignment {
         let Signature { params, result, .. } = &function.signature;
         self.assign(function, params, *result)
@@ -136,12 +145,10 @@ impl Placer<'_> {
     }
 
     fn arguments(&mut self, call: &mut Call, result: Option<ParamType>, buffer: Option<Value>) -> Option<Passing> {
-        let type_of = |arg: &Arg| match *arg {
-            Arg::Struct(_, layout) => ParamType::Struct(layout),
-            _ => ParamType::Scalar(self.writer.function.type_of(arg.value())),
-        };
-        let types: SmallVec<[ParamType; 8]> = call.args.iter().map(type_of).collect();
-        let assignment = self.convention.assign(self.writer.function, &types, result);
+        let hidden: SmallVec<[Arg; 2]> =
+            call.args.iter().copied().filter(|arg| matches!(arg, Arg::Placed(..))).collect();
+        call.args.retain(|arg| !matches!(arg, Arg::Placed(..)));
+        let assignment = self.convention.assign_call(self.writer.function, call, result);
         let is_buffered = matches!(assignment.result, Some(Passing::Buffer));
         for (arg, passing) in std::mem::take(&mut call.args).into_iter().zip(&assignment.params) {
             match (arg, passing) {
@@ -163,6 +170,7 @@ impl Placer<'_> {
         }
         call.args
             .extend(buffer.filter(|_| is_buffered).map(|buffer| Arg::Placed(Place::ReturnBuffer, Access::I64, buffer)));
+        call.args.extend(hidden);
         assignment.result
     }
 

@@ -25,8 +25,8 @@ pub(crate) struct Locals {
 }
 
 impl Locals {
-    /// `saved_bytes` below the frame register are taken, and the stack arguments start at `arguments`. `uses` counts
-    /// the reads of each value.
+    /// `saved_bytes` below the frame register are taken, and the stack arguments start at `arguments`, just above
+    /// the return address. `uses` counts the reads of each value.
     pub fn new(
         function: &Function,
         uses: &[u32],
@@ -56,6 +56,7 @@ impl Locals {
         for (data, _) in function.values.values().zip(uses).filter(|(_, uses)| **uses != 0) {
             if let ValueKind::SlotAddress(slot, _) = data.kind {
                 match function.slots[slot].role {
+                    SlotRole::ReturnAddress => slots[slot] = Some(arguments - 8),
                     SlotRole::Incoming(offset) => slots[slot] = Some(arguments + offset as i32),
                     _ => used.extend(slots[slot].replace(0).is_none().then_some(slot)),
                 }

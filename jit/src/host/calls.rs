@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{
     Allocation, BoxPlan, ClassHandle, ContextHandle, EntryPoint, HelperCall, IlType, Lookup, MethodHandle, Signature,
-    Symbol, TypeInfo,
+    Symbol, Token, TypeInfo,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,4 +132,34 @@ pub enum FunctionAddress {
 pub struct DelegateConstructor {
     pub entry: EntryPoint,
     pub extra_arguments: SmallVec<[Symbol; 3]>,
+}
+
+/// The stub takes the declared arguments, and in the two hidden registers the native code and `signature`.
+#[derive(Clone, Debug)]
+pub struct NativeCallPlan {
+    pub stub: EntryPoint,
+    pub signature: Symbol,
+}
+
+/// What a call instruction names.
+#[derive(Clone, Copy, Debug)]
+pub enum CallTarget {
+    Method {
+        token: Token,
+        constrained: Option<Token>,
+        kind: CallKind,
+    },
+    /// `calli`, with the token of its signature.
+    Pointer(Token),
+}
+
+/// The caller runs `store_arguments(arguments..., code)` and `dispatcher(address of its return address, make_call,
+/// address for the result)`, and returns. If a dispatcher called the caller, that one makes the call afterwards.
+#[derive(Clone, Debug)]
+pub struct TailCallPlan {
+    pub store_arguments: EntryPoint,
+    pub make_call: Symbol,
+    pub dispatcher: EntryPoint,
+    /// How to find the code of a [`Dispatch::Stub`].
+    pub interface_method: Option<VirtualLookup>,
 }

@@ -11,8 +11,8 @@ pub mod object;
 mod types;
 
 pub use calls::{
-    ArrayAccess, CallKind, CallPlan, Construction, DelegateConstructor, Dispatch, FunctionAddress, FunctionPointer,
-    Intrinsic, ThisTransform, VirtualLookup,
+    ArrayAccess, CallKind, CallPlan, CallTarget, Construction, DelegateConstructor, Dispatch, FunctionAddress,
+    FunctionPointer, Intrinsic, NativeCallPlan, TailCallPlan, ThisTransform, VirtualLookup,
 };
 pub use fields::{ClassInit, FieldAccess, FieldPlan, FieldStorage, InitFlag, InitialData, StaticBase};
 
@@ -80,6 +80,12 @@ pub trait Host {
 
     /// `calli`.
     fn resolve_signature(&self, scope: Scope, token: Token) -> Result<Signature>;
+
+    /// `calli` with a signature of [`Convention::Unmanaged`].
+    fn resolve_native_call(&self, scope: Scope, token: Token) -> Result<NativeCallPlan>;
+
+    /// A `tail.` call whose stack arguments do not fit where its caller's lie.
+    fn resolve_tail_call(&self, scope: Scope, target: CallTarget, this_is_byref: bool) -> Result<TailCallPlan>;
 
     /// A faster constructor for a delegate of `class` whose function pointer is known to be that of `target`.
     fn delegate_constructor(

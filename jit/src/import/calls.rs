@@ -121,6 +121,25 @@ pub(super) fn prepare_indirect(builder: &mut Builder, stack: &mut Stack, signatu
     })
 }
 
+/// `calli` of native code. A stub of the host stands in between, and is called like a managed method.
+pub(super) fn call_native(
+    builder: &mut Builder,
+    stack: &mut Stack,
+    scope: Scope,
+    token: Token,
+    signature: Signature,
+) -> Result<()> {
+    let plan = builder.host.resolve_native_call(scope, token)?;
+    let signature = Signature { convention: Convention::Managed, ..signature };
+    let mut call = prepare_indirect(builder, stack, &signature)?;
+    let (Callee::Code(code) | Callee::Cell(code, _) | Callee::Dispatch(code)) = call.callee;
+    let hidden = [code, builder.function.symbol(Type::I64, plan.signature)];
+    call.args
+        .extend((0..).zip(hidden).map(|(number, value)| Arg::Placed(ir::Place::Hidden(number), Access::I64, value)));
+    call.callee = builder.callee(plan.stub);
+    finish(builder, stack, call, signature.result)
+}
+
 /// Makes the call and pushes its result. A struct goes to a slot of its own, so a call that throws changes no local.
 pub(super) fn finish(builder: &mut Builder, stack: &mut Stack, mut call: Call, result: Option<IlType>) -> Result<()> {
     match result.map(|ty| layouts::shape(builder, ty)).transpose()? {
@@ -139,7 +158,7 @@ pub(super) fn finish(builder: &mut Builder, stack: &mut Stack, mut call: Call, r
     Ok(())
 }
 
-fn find_override(builder: &mut Builder, target: &VirtualLookup, object: Value) -> Result<Value> {
+pub(super) fn find_override(builder: &mut Builder, target: &VirtualLookup, object: Value) -> Result<Value> {
     builder.null_check(object);
     let class = lookup::emit(builder, &target.class)?;
     let method = lookup::emit(builder, &target.method)?;

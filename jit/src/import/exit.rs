@@ -1,8 +1,6 @@
 //! How the method being compiled ends: returns, tail calls, and the lock of a synchronized method.
 
-use ir::{
-    Access, Address, Alias, Arg, Call, Callee, Effects, Handler, HandlerKind, Region, RegionKind, Terminator, Value,
-};
+use ir::{Access, Address, Alias, Arg, Call, Effects, Handler, HandlerKind, Region, RegionKind, Terminator, Value};
 
 use super::layouts::{self, Shape};
 use super::place::Place;
@@ -94,12 +92,4 @@ impl Exit {
             (given, wanted) => given == wanted,
         })
     }
-}
-
-pub(super) fn emit_tail_call(builder: &mut Builder, call: Call) {
-    // A dispatch stub that faults blames its caller, whose frame would be gone.
-    if let (Callee::Dispatch(_), Some(this)) = (call.callee, call.args.first()) {
-        builder.null_check(this.value());
-    }
-    builder.terminate(Terminator::TailCall(Box::new(call)));
 }

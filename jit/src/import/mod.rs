@@ -26,6 +26,7 @@ mod place;
 mod reader;
 mod regions;
 mod stack;
+mod tail_calls;
 #[cfg(test)]
 mod tests;
 mod tokens;

@@ -4,21 +4,21 @@ use std::ops::Range;
 
 use ir::{Call, Effects, Type};
 
-use super::exit::{self, Exit};
+use super::exit::Exit;
 use super::fields::{self, FieldSite};
 use super::flow::Flow;
 use super::handlers::{self, Handlers};
 use super::intrinsics::{self, CallSite};
 use super::outline::Outline;
 use super::place::Item;
-use super::stack::Stack;
+use super::stack::{Entry, Stack};
 use super::variables::Variables;
 use super::{
     Builder, arithmetic, arrays, boxing, branches, calls, casts, construct, conversions, indirect, layouts, lookup,
-    regions, tokens,
+    regions, tail_calls, tokens,
 };
 use crate::Decline;
-use crate::host::{CallKind, Helper, Host, IlType, MethodBody, Result, Token};
+use crate::host::{CallKind, CallTarget, Convention, Helper, Host, IlType, MethodBody, Result, Token};
 use crate::il::{Element, Instruction, Op, Variable, decode};
 
 /// Appends the body to the builder's current block.
@@ -101,8 +101,12 @@ impl<'body> Reader<'body> {
             Op::CallVirtual(token) => return self.call(builder, instruction, token, CallKind::Virtual),
             Op::CallIndirect(token) => {
                 let signature = builder.host.resolve_signature(self.body.scope, token)?;
+                if signature.convention == Convention::Unmanaged {
+                    calls::call_native(builder, stack, self.body.scope, token, signature)?;
+                    return Ok(Step::Next);
+                }
                 let call = calls::prepare_indirect(builder, stack, &signature)?;
-                return self.finish_call(builder, instruction, call, signature.result);
+                return self.finish_call(builder, instruction, CallTarget::Pointer(token), call, signature.result);
             }
             _ => return self.effect(builder, instruction).map(|()| Step::Next),
         }?;
@@ -131,19 +135,32 @@ impl<'body> Reader<'body> {
             plan.context_argument = Some(lookup::null());
         }
         let call = calls::prepare_from_stack(builder, &mut self.stack, &plan)?;
-        self.finish_call(builder, instruction, call, plan.signature.result)
+        self.finish_call(
+            builder,
+            instruction,
+            CallTarget::Method { token, constrained, kind },
+            call,
+            plan.signature.result,
+        )
     }
 
     fn finish_call(
         &mut self,
         builder: &mut Builder,
         instruction: &Instruction,
+        target: CallTarget,
         call: Call,
         result: Option<IlType>,
     ) -> Result<Step> {
         let is_last = instruction.prefixes.tail && self.following(instruction) == Some(Op::Return);
         if is_last && self.stack.entries.is_empty() && self.exit.allows_tail_call(builder, &call, result)? {
-            exit::emit_tail_call(builder, call);
+            if tail_calls::can_jump(builder, &call) {
+                tail_calls::jump(builder, call);
+            } else {
+                let result = tail_calls::dispatch(builder, self.body.scope, target, call, result)?;
+                self.stack.entries.extend(result.map(Entry::plain));
+                self.exit.emit_return(builder, &mut self.stack)?;
+            }
             return Ok(Step::EndOfBlock);
         }
         calls::finish(builder, &mut self.stack, call, result)?;
@@ -161,7 +178,7 @@ impl<'body> Reader<'body> {
         if !self.stack.entries.is_empty() || !self.exit.allows_tail_call(builder, &call, plan.signature.result)? {
             return Err(Decline::invalid("jmp from a method that differs from its target or needs its frame"));
         }
-        exit::emit_tail_call(builder, call);
+        tail_calls::jump(builder, call);
         Ok(())
     }
 

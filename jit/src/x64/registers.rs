@@ -68,6 +68,7 @@ impl ArgumentRegisters {
                 Some(ARGUMENTS[number as usize + usize::from(self.has_buffer && number as usize >= buffer)])
             }
             Place::Float(number) => Some(PReg::float(number)),
+            Place::Hidden(number) => Some([R10, R11][number as usize]),
             Place::Stack(_) => None,
         }
     }
@@ -77,6 +78,6 @@ pub(super) fn result(place: Place) -> PReg {
     match place {
         Place::Integer(number) => [RAX, RDX][number as usize],
         Place::Float(number) => PReg::float(number),
-        Place::Stack(_) | Place::ReturnBuffer => unreachable!("a result comes back in registers"),
+        Place::Stack(_) | Place::ReturnBuffer | Place::Hidden(_) => unreachable!("a result comes back in registers"),
     }
 }

@@ -80,6 +80,14 @@ impl Host for Mock {
         unknown()
     }
 
+    fn resolve_tail_call(&self, _: Scope, _: CallTarget, _: bool) -> Result<TailCallPlan> {
+        unknown()
+    }
+
+    fn resolve_native_call(&self, _: Scope, _: Token) -> Result<NativeCallPlan> {
+        unknown()
+    }
+
     fn resolve_signature(&self, _: Scope, _: Token) -> Result<Signature> {
         unknown()
     }

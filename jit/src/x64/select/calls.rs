@@ -146,7 +146,7 @@ pub(super) fn tail_call(s: &mut Selector, call: &Call) -> Result<(), Decline> {
     let mut operands = Operands::default();
     pass_arguments(s, call, &mut operands);
     if stack_bytes(s.function, call) > SysV.assign_own(s.function).stack_bytes {
-        return Err(Decline::unsupported("a tail call with more stack arguments than its caller"));
+        return Err(Decline::invalid("a jump to a method with more stack arguments"));
     }
     let inst = Inst::TailCall {
         to: destination(s, call.callee, true, &mut operands),

@@ -436,6 +436,22 @@ pub struct DelegateArguments {
 }
 
 #[repr(C)]
+#[derive(Default)]
+pub struct TailCallHelpers {
+    pub flags: u32,
+    pub store_arguments: Method,
+    pub make_call: Method,
+    pub dispatcher: Method,
+}
+
+impl TailCallHelpers {
+    /// A flag of the question.
+    pub const THIS_IS_BYREF: u32 = 2;
+    /// A flag of the answer: the last argument to store is the callee's code.
+    pub const TAKES_CODE: u32 = 1;
+}
+
+#[repr(C)]
 pub(super) struct AllocMemArgs {
     pub code_size: u32,
     pub cold_size: u32,

@@ -151,6 +151,7 @@ impl<'request> Ee<'request> {
         0x83 pub fn fixed_method_entry(method: Method, is_unsafe_pointer: bool, result: &mut ConstLookup) -> (), BAD_METHOD;
         0x89 pub fn embed_handle(token: &ResolvedToken, parent: bool, caller: Method, result: &mut GenericHandle) -> (), BAD_TOKEN;
         0x8a pub fn own_class_location(method: Method, result: &mut LookupKind) -> (), BAD_METHOD;
+        0x8c pub fn native_call_cookie(signature: &SigInfo, cell: &mut u64) -> u64, BAD_SIGNATURE;
         0x90 pub fn call_info(
             token: &ResolvedToken, constraint: Option<&ResolvedToken>, caller: Method, flags: u32, result: &mut CallInfo
         ) -> (), BAD_METHOD;
@@ -161,6 +162,9 @@ impl<'request> Ee<'request> {
         0x98 pub fn delegate_constructor(
             constructor: Method, class: Class, target: Method, arguments: &mut DelegateArguments
         ) -> Method, BAD_METHOD;
+        0x9a pub fn tail_call_helpers(
+            callee: Option<&ResolvedToken>, signature: &SigInfo, flags: u32, result: &mut TailCallHelpers
+        ) -> bool, BAD_SIGNATURE;
         0xad fn relocation_hint(address: u64) -> u16, NO_ANSWER;
         0xaf fn get_jit_flags(result: &mut JitFlags, size: u32) -> u32, NO_ANSWER;
     }

@@ -2,15 +2,16 @@
 
 use jit::Decline;
 use jit::host::{
-    Allocation, ArrayAccess, CallKind, CallPlan, ClassHandle, Construction, ContextHandle, DelegateConstructor,
-    Dispatch, FunctionAddress, FunctionPointer, Intrinsic, Lookup, MethodHandle, ThisTransform, Token, VirtualLookup,
+    Allocation, ArrayAccess, CallKind, CallPlan, CallTarget, ClassHandle, Construction, ContextHandle,
+    DelegateConstructor, Dispatch, FunctionAddress, FunctionPointer, Intrinsic, Lookup, MethodHandle, NativeCallPlan,
+    TailCallPlan, ThisTransform, Token, VirtualLookup,
 };
 
 use super::linker::Linker;
 use super::{Site, objects, types};
 use crate::ee::{
     CallInfo, Class, ConstLookup, Context, DelegateArguments, Ee, EeInfo, HelperId, Method, ResolvedToken, Result,
-    TokenKind, call_flag, class_flag, method_flag,
+    TailCallHelpers, TokenKind, call_flag, class_flag, method_flag,
 };
 use crate::names;
 
@@ -29,6 +30,16 @@ impl Target {
         let mut info = CallInfo::default();
         ee.call_info(&token, constraint.as_ref(), site.caller, flags | call_flag::CHECK_ACCESS, &mut info)?;
         Ok(Self { site, token, constraint, info })
+    }
+
+    fn of_call(ee: Ee, site: Site, token: Token, constraint: Option<Token>, kind: CallKind) -> Result<Self> {
+        let (token_kind, flags) = match kind {
+            CallKind::Call => (TokenKind::Method, 0),
+            CallKind::Virtual => (TokenKind::Method, call_flag::VIRTUAL),
+            CallKind::New => (TokenKind::NewObject, 0),
+        };
+        let flags = flags | call_flag::ALLOW_CONTEXT_ARGUMENT;
+        Self::new(ee, site, token, token_kind, constraint, flags)
     }
 
     fn lookup(&self, linker: &Linker) -> Result<Lookup> {
@@ -51,13 +62,7 @@ pub fn call<'request>(
     constraint: Option<Token>,
     kind: CallKind,
 ) -> Result<CallPlan<'request>> {
-    let (token_kind, flags) = match kind {
-        CallKind::Call => (TokenKind::Method, 0),
-        CallKind::Virtual => (TokenKind::Method, call_flag::VIRTUAL),
-        CallKind::New => (TokenKind::NewObject, 0),
-    };
-    let flags = flags | call_flag::ALLOW_CONTEXT_ARGUMENT;
-    let target = Target::new(linker.ee, site, token, token_kind, constraint, flags)?;
+    let target = Target::of_call(linker.ee, site, token, constraint, kind)?;
     let info = &target.info;
     let signature = types::signature(linker.ee, &info.signature)?;
     let dispatch = dispatch(linker, &target)?;
@@ -221,4 +226,47 @@ pub fn delegate_constructor(
         entry: linker.method_entry(faster)?,
         extra_arguments: extra_arguments.collect::<Result<_>>()?,
     }))
+}
+
+pub fn native_call(linker: &Linker, site: Site, token: Token) -> Result<NativeCallPlan> {
+    let signature = linker.ee.standalone_signature(site.module, token, site.context)?;
+    // Only precompiled code gets the cookie through a cell.
+    let cookie = linker.ee.native_call_cookie(&signature, &mut 0)?;
+    Ok(NativeCallPlan {
+        stub: linker.helper(HelperId::PINVOKE_CALLI)?,
+        signature: linker.symbol(cookie, |_| Ok("native signature".to_owned()))?,
+    })
+}
+
+pub fn tail_call(linker: &Linker, site: Site, target: CallTarget, this_is_byref: bool) -> Result<TailCallPlan> {
+    let ee = linker.ee;
+    let flags = if this_is_byref { TailCallHelpers::THIS_IS_BYREF } else { 0 };
+    let mut helpers = TailCallHelpers::default();
+    let (exist, interface_method) = match target {
+        CallTarget::Pointer(token) => {
+            let signature = ee.standalone_signature(site.module, token, site.context)?;
+            (ee.tail_call_helpers(None, &signature, flags, &mut helpers)?, None)
+        }
+        CallTarget::Method { token, constrained, kind } => {
+            let target = Target::of_call(ee, site, token, constrained, kind)?;
+            let info = &target.info;
+            // With no callee the runtime treats it as `calli`, but only the callee tells it what a context argument is.
+            let mut callee = target.token;
+            callee.method = info.method;
+            let callee = types::signature(ee, &info.signature)?.has_context_argument.then_some(&callee);
+            let interface_method = (info.kind == CallInfo::STUB).then(|| target.virtual_lookup(linker)).transpose()?;
+            (ee.tail_call_helpers(callee, &info.signature, flags, &mut helpers)?, interface_method)
+        }
+    };
+    if !exist || helpers.flags != TailCallHelpers::TAKES_CODE {
+        return Err(Decline::unsupported("a tail call that the runtime cannot dispatch"));
+    }
+    let mut make_call = ConstLookup::default();
+    ee.fixed_method_entry(helpers.make_call, false, &mut make_call)?;
+    Ok(TailCallPlan {
+        store_arguments: linker.method_entry(helpers.store_arguments)?,
+        make_call: linker.constant(make_call, |ee| names::method(ee, helpers.make_call))?,
+        dispatcher: linker.method_entry(helpers.dispatcher)?,
+        interface_method,
+    })
 }

@@ -10,10 +10,10 @@ mod objects;
 mod types;
 
 use jit::host::{
-    BoxPlan, CallKind, CallPlan, CastPlan, ClassHandle, ClassTraits, ContextHandle, DelegateConstructor, Dispatch,
-    EntryPoint, FieldAccess, FieldHandle, FieldPlan, FunctionPointer, Helper, Host, InitialData, Lookup, MethodBody,
-    MethodHandle, NewArrayPlan, ObjectConstant, Scope, Signature, StructLayout, Symbol, Token, TokenPlan, TypeInfo,
-    UnboxPlan,
+    BoxPlan, CallKind, CallPlan, CallTarget, CastPlan, ClassHandle, ClassTraits, ContextHandle, DelegateConstructor,
+    Dispatch, EntryPoint, FieldAccess, FieldHandle, FieldPlan, FunctionPointer, Helper, Host, InitialData, Lookup,
+    MethodBody, MethodHandle, NativeCallPlan, NewArrayPlan, ObjectConstant, Scope, Signature, StructLayout, Symbol,
+    TailCallPlan, Token, TokenPlan, TypeInfo, UnboxPlan,
 };
 
 use crate::ee::{Class, Context, Ee, Field, Method, MethodInfo, Module, ResolvedToken, Result, TokenKind};
@@ -101,6 +101,14 @@ impl Host for CoreClr<'_> {
     fn resolve_signature(&self, scope: Scope, token: Token) -> Result<Signature> {
         let site = Site::from(scope);
         types::signature(self.ee, &self.ee.standalone_signature(site.module, token, site.context)?)
+    }
+
+    fn resolve_native_call(&self, scope: Scope, token: Token) -> Result<NativeCallPlan> {
+        calls::native_call(&self.linker, scope.into(), token)
+    }
+
+    fn resolve_tail_call(&self, scope: Scope, target: CallTarget, this_is_byref: bool) -> Result<TailCallPlan> {
+        calls::tail_call(&self.linker, scope.into(), target, this_is_byref)
     }
 
     fn delegate_constructor(

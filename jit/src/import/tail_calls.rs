@@ -1,0 +1,69 @@
+//! Calls with the `tail.` prefix, and `jmp`, once the frame is known to be free to go.
+
+use ir::{Access, Address, Alias, Arg, Call, Callee, Effects, Op, Origin, SlotRole, Terminator, Type, Value};
+
+use super::layouts::{self, Shape};
+use super::place::{Item, Place};
+use super::{Builder, calls};
+use crate::Decline;
+use crate::abi::{Convention, SysV};
+use crate::host::{CallTarget, IlType, Result, Scope};
+
+/// Whether the stack arguments fit where the caller's own lie.
+pub(super) fn can_jump(builder: &Builder, call: &Call) -> bool {
+    let function = &builder.function;
+    SysV.assign_call(function, call, function.signature.result).stack_bytes <= SysV.assign_own(function).stack_bytes
+}
+
+pub(super) fn jump(builder: &mut Builder, call: Call) {
+    // A dispatch stub that faults blames its caller, whose frame would be gone.
+    if let (Callee::Dispatch(_), Some(this)) = (call.callee, call.args.first()) {
+        builder.null_check(this.value());
+    }
+    builder.terminate(Terminator::TailCall(Box::new(call)));
+}
+
+/// Leaves the call to the host's dispatcher. The method must then return the item at once.
+pub(super) fn dispatch(
+    builder: &mut Builder,
+    scope: Scope,
+    target: CallTarget,
+    mut call: Call,
+    result: Option<IlType>,
+) -> Result<Option<Item>> {
+    let this = call.args.first().filter(|_| call.has_this).map(Arg::value);
+    let this_is_byref = this.is_some_and(|this| builder.type_of(this) != Type::Ref);
+    let plan = builder.host.resolve_tail_call(scope, target, this_is_byref)?;
+    let code = match (call.callee, plan.interface_method.as_ref().zip(this)) {
+        (Callee::Code(code), _) => code,
+        (Callee::Cell(base, offset), _) => {
+            Place::valid(Address::new(base, offset), Alias::Any).load(builder, Shape::Scalar(Access::I64)).scalar()?
+        }
+        (Callee::Dispatch(_), Some((method, this))) => calls::find_override(builder, method, this)?,
+        (Callee::Dispatch(_), None) => return Err(Decline::invalid("an interface call has no object")),
+    };
+    call.args.push(Arg::Value(code));
+    let callee = builder.callee(plan.store_arguments);
+    builder.effect(Op::Call(Box::new(Call::new(callee, call.args, Effects::Any))));
+
+    let shape = result.map(|ty| layouts::shape(builder, ty)).transpose()?;
+    let result_address = match shape {
+        None => builder.constant(Type::I64, 0),
+        Some(Shape::Struct(layout)) => builder.temporary_slot(layout),
+        Some(Shape::Scalar(access)) => {
+            let layout = builder.layouts.of_scalar(&mut builder.function, access);
+            builder.temporary_slot(layout)
+        }
+    };
+    let arguments = [return_address(builder), builder.function.symbol(Type::I64, plan.make_call), result_address];
+    builder.call_void(plan.dispatcher, &arguments, Effects::Any);
+    Ok(shape.map(|shape| Place::valid(Address::new(result_address, 0), Alias::Any).load(builder, shape)))
+}
+
+/// Where the method's return address lies.
+fn return_address(builder: &mut Builder) -> Value {
+    let layout = builder.layouts.of_scalar(&mut builder.function, Access::I64);
+    let slot = builder.function.add_slot(layout, Origin::default());
+    builder.function.slots[slot].role = SlotRole::ReturnAddress;
+    builder.function.slot_address(slot, 0)
+}
