@@ -20,6 +20,8 @@ pub(crate) struct Scheduled {
     pub weight: f32,
     pub loop_depth: u32,
     pub is_cold: bool,
+    /// It is empty, and leads from a branch whose other way leaves the loop back to the header.
+    pub is_bare_back_edge: bool,
     /// For a loop header, the position after the blocks of its loop that follow it.
     pub loop_end: Option<u32>,
 }
@@ -36,6 +38,7 @@ impl Schedule {
         let graph = FlowGraph::new(function);
         let loops = Loops::new(&graph, &Dominators::new(&graph));
         let flow = ExceptionFlow::new(function, &graph);
+        set_loop_bypasses_aside(function, &graph, &loops);
         let cold = find_cold_blocks(function, &graph, &flow);
         let frequency = estimate_frequencies(function, &graph, &loops, &flow, &cold);
         let describe = |block: Block| {
@@ -43,7 +46,15 @@ impl Schedule {
             let weight = frequency[block] * LOOP_WEIGHT.powi(loop_depth.min(MAX_DEPTH) as i32);
             let funclet = function.funclet_of(function.blocks[block].region);
             let weight = if cold[block] { weight.min(8.0 * COLD_FREQUENCY) } else { weight };
-            Scheduled { block, funclet, weight, loop_depth, is_cold: cold[block], loop_end: None }
+            Scheduled {
+                block,
+                funclet,
+                weight,
+                loop_depth,
+                is_cold: cold[block],
+                is_bare_back_edge: is_bare_back_edge(function, &graph, &loops, block),
+                loop_end: None,
+            }
         };
         let mut blocks: Vec<Scheduled> = nest(&graph, &loops).into_iter().map(describe).collect();
         let mut rank: SecondaryMap<Region, usize> = SecondaryMap::new();
@@ -85,6 +96,51 @@ fn split_critical_edges(function: &mut Function) {
                 let middle = function.split_edge(block, next, region);
                 function.blocks[middle].cold = function.blocks[next].cold;
             }
+        }
+    }
+}
+
+/// For an empty block between a branch and a join: the join, and the branch's other way.
+fn bare_edge(function: &Function, graph: &FlowGraph, block: Block) -> Option<(Block, Block)> {
+    let data = &function.blocks[block];
+    let (&Terminator::Jump(join), &[from], true) =
+        (&data.terminator, graph.predecessors(block), data.insts.is_empty() && data.phis.is_empty())
+    else {
+        return None;
+    };
+    let Terminator::Branch { then, otherwise, .. } = function.blocks[from].terminator else { return None };
+    Some((join, if then == block { otherwise } else { then }))
+}
+
+fn is_bare_back_edge(function: &Function, graph: &FlowGraph, loops: &Loops, block: Block) -> bool {
+    let edge = loops.innermost(block).zip(bare_edge(function, graph, block));
+    edge.is_some_and(|(id, (join, other))| loops.all[id].header == join && !loops.contains(id, other))
+}
+
+/// A loop mostly runs, so the edge that skips it should not stand between the loop and what follows.
+fn set_loop_bypasses_aside(function: &mut Function, graph: &FlowGraph, loops: &Loops) {
+    const MAX_BLOCKS_TO_LOOP: usize = 3;
+    for &block in graph.order.iter().filter(|_| !loops.all.is_empty()) {
+        let Some((join, other)) = bare_edge(function, graph, block) else { continue };
+        let onwards = |&from: &Block| {
+            graph
+                .successors(from)
+                .iter()
+                .copied()
+                .find(|&next| bare_edge(function, graph, next).is_none_or(|(to, _)| to != join))
+        };
+        let mut entered = std::iter::successors(Some(other), onwards)
+            .take(MAX_BLOCKS_TO_LOOP + 1)
+            .take_while(|&next| next != join)
+            .filter_map(|next| loops.innermost(next));
+        let leads_to_join = |id: Loop| {
+            graph
+                .predecessors(join)
+                .iter()
+                .any(|&from| graph.predecessors(from).iter().any(|&exit| loops.contains(id, exit)))
+        };
+        if entered.any(|id| !loops.contains(id, block) && leads_to_join(id)) {
+            function.blocks[block].cold = true;
         }
     }
 }

@@ -61,7 +61,8 @@ pub(super) enum Inst {
     HideReferences,
     /// The parameters have all been picked up.
     EndProlog,
-    Call(Destination),
+    /// With its range of [`super::select::Selected::fixed_arguments`].
+    Call(Destination, (u32, u32)),
     /// Blocks are named by their position in the schedule.
     Jump(u32),
     Branch {
@@ -137,6 +138,14 @@ impl Memory {
     pub fn new(base: Base, offset: i32) -> Self {
         Self { base, index: None, offset }
     }
+}
+
+/// An argument that needs no other register, and so is made straight before its call.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum FixedArgument {
+    Constant(i64),
+    Symbol(SymbolIndex),
+    Slot(Slot, i32),
 }
 
 #[derive(Clone, Copy, Debug)]

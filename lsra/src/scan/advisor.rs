@@ -4,7 +4,7 @@ use super::RegisterMap;
 use super::file::RegisterFile;
 use crate::intervals::{COLD_WEIGHT, Intervals, RefPosition, use_position};
 use crate::liveness::Liveness;
-use crate::{HomePolicy, Machine, PReg, Program, RegSet, VReg};
+use crate::{Block, HomePolicy, Machine, PReg, Program, RegSet, VReg};
 
 /// Calls of this weight justify saving and restoring one more callee-saved register.
 const WORTH_SAVING: f32 = 0.2;
@@ -69,6 +69,13 @@ impl<'a> Advisor<'a> {
     /// The register in which the innermost loop expects a value at its back edge.
     pub fn expected_by_loop(&self, vreg: VReg) -> Option<PReg> {
         self.loops.last()?.map.iter().find(|(held, _)| *held == vreg).map(|&(_, register)| register)
+    }
+
+    /// The registers of the innermost loop's header, if one way out of the block is that loop's back edge alone.
+    pub fn closed_loop(&self, block: &Block) -> Option<&RegisterMap> {
+        let open = self.loops.last()?;
+        let is_back_edge = |&next: &u32| self.program.blocks[next as usize].successors[..] == [open.header];
+        (block.successors.len() == 2 && block.successors.iter().any(is_back_edge)).then_some(&open.map)
     }
 
     /// Whether a value may hold a register only during an instruction that needs it there.

@@ -45,7 +45,10 @@ pub(crate) fn run(program: &Program, machine: &Machine, liveness: &Liveness, int
         scan.file.reset(&map, use_position(block.insts.start));
         entries.push(map);
         scan.advisor.enter_block(number, &entries[index]);
-        block.insts.clone().for_each(|inst| scan.allocate(block, inst));
+        let last = block.insts.end - 1;
+        (block.insts.start..last).for_each(|inst| scan.allocate(block, inst));
+        scan.return_to_loop(block, last);
+        scan.allocate(block, last);
         exits.push(scan.file.map());
         while let Some(finished) = scan.advisor.leave_loop_after(number) {
             let is_wanted =

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ir::{Access, Symbol};
+use ir::Access;
 use lsra::{Allocation, Class, Edit, Kind, Location, PReg, Program};
 
 use crate::backend::builder::type_of;
@@ -12,6 +12,7 @@ use crate::x64::forms;
 use crate::x64::frame::{ARGUMENTS, Frame};
 use crate::x64::inst::{Base, Destination, Inst, Memory, Source, SymbolIndex};
 use crate::x64::registers::{FLOAT_SCRATCH, RAX, RBP, RSP};
+use crate::x64::select::Selected;
 
 /// What has been decided before any code is written.
 #[derive(Clone, Copy)]
@@ -20,7 +21,7 @@ pub(super) struct Plan<'a> {
     pub program: &'a Program,
     pub allocation: &'a Allocation,
     pub frame: &'a Frame,
-    pub symbols: &'a [Symbol],
+    pub selected: &'a Selected,
 }
 
 pub(super) struct Code<'a> {
@@ -134,7 +135,7 @@ impl<'a> Code<'a> {
 
     /// For the instruction that starts here, which gets the symbol's name in listings.
     pub fn address_of(&mut self, index: SymbolIndex) -> u64 {
-        let symbol = &self.plan.symbols[index as usize];
+        let symbol = &self.plan.selected.symbols[index as usize];
         self.named.extend((!symbol.name.is_empty()).then(|| (self.asm.mark(), index)));
         symbol.address
     }
@@ -185,7 +186,7 @@ impl<'a> Code<'a> {
     /// Brings a far cell within reach. It stands apart from the jump, as nothing may break up an epilog.
     pub fn reach(&mut self, to: Destination) {
         if let Destination::Cell(index, _) = to
-            && !self.plan.symbols[index as usize].near
+            && !self.plan.selected.symbols[index as usize].near
         {
             let address = self.address_of(index);
             self.asm.load_constant(RAX, address as i64);
@@ -199,7 +200,7 @@ impl<'a> Code<'a> {
                 let target = RelocationTarget::Code(self.address_of(index));
                 return self.asm.transfer(is_call, Target::Outside(target));
             }
-            Destination::Cell(index, offset) if self.plan.symbols[index as usize].near => {
+            Destination::Cell(index, offset) if self.plan.selected.symbols[index as usize].near => {
                 self.memory(Memory::new(Base::Near(index), offset))
             }
             Destination::Cell(_, offset) => Place::at(RAX, offset),

@@ -14,7 +14,6 @@ use crate::x64::forms::{self, Alu, Condition, Immediate};
 use crate::x64::frame::{ARGUMENTS, Steps};
 use crate::x64::inst::{Base, Inst};
 use crate::x64::registers::{R10, R11, RAX, RBP, RSP};
-use crate::x64::select::Selected;
 
 /// An access below this address is a null fault, and any other fault is fatal.
 const NULL_AREA_BYTES: i32 = 0x1_0000;
@@ -33,7 +32,6 @@ pub(super) struct Layout<'a> {
     pub code: Code<'a>,
     function: &'a Function,
     schedule: &'a Schedule,
-    selected: &'a Selected,
     labels: Vec<Label>,
     /// For each block, the one that a jump to it really goes to: it is left out if it does nothing.
     forwarded: Vec<u32>,
@@ -50,7 +48,7 @@ pub(super) struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(mut code: Code<'a>, function: &'a Function, schedule: &'a Schedule, selected: &'a Selected) -> Self {
+    pub fn new(mut code: Code<'a>, function: &'a Function, schedule: &'a Schedule) -> Self {
         let plan = code.plan;
         let labels = schedule.blocks.iter().map(|_| code.asm.new_label()).collect();
         let (stubs, spans, prologs, table_entries) = Default::default();
@@ -61,7 +59,6 @@ impl<'a> Layout<'a> {
             code,
             function,
             schedule,
-            selected,
             labels,
             forwarded,
             stubs,
@@ -113,7 +110,7 @@ impl<'a> Layout<'a> {
         let is_innermost = blocks[block as usize + 1..end as usize].iter().all(|inner| inner.loop_end.is_none());
         let insts = plan.program.blocks[block as usize].insts.start as usize
             ..plan.program.blocks[end as usize - 1].insts.end as usize;
-        (is_innermost && !plan.insts[insts].iter().any(|(inst, _)| matches!(inst, Inst::Call(_)))).then_some(end)
+        (is_innermost && !plan.insts[insts].iter().any(|(inst, _)| matches!(inst, Inst::Call(..)))).then_some(end)
     }
 
     fn prolog(&mut self, funclet: Region) {
@@ -213,7 +210,7 @@ impl<'a> Layout<'a> {
         edits.for_each(|&(_, _, edit)| code.edit(edit));
         match stub.end {
             Ok(fault) => {
-                let thrower = self
+                let thrower = plan
                     .selected
                     .throwers
                     .iter()
@@ -259,7 +256,7 @@ impl<'a> Layout<'a> {
                 self.code.asm.jump(Some(condition), self.label(then));
                 self.jump(otherwise, next);
             }
-            Inst::Switch(index) => self.switch(&self.selected.switches[index as usize]),
+            Inst::Switch(index) => self.switch(&self.code.plan.selected.switches[index as usize]),
             Inst::Return => leave(&mut self.code, |code| {
                 frame.epilog(&mut code.asm);
                 code.asm.raw(&[RET]);
@@ -296,7 +293,7 @@ impl<'a> Layout<'a> {
     /// The table holds offsets from the start of the code.
     fn switch(&mut self, targets: &[u32]) {
         let (&default, cases) = targets.split_last().expect("a switch has a default");
-        let table = self.selected.data.len() + 4 * self.table_entries.len();
+        let table = self.code.plan.selected.data.len() + 4 * self.table_entries.len();
         self.table_entries.extend(cases.iter().map(|&case| self.labels[self.forwarded[case as usize] as usize]));
         let (value, default, start) = (self.code.register(0), self.label(default), self.labels[0]);
         let asm = &mut self.code.asm;

@@ -28,8 +28,8 @@ pub(super) fn run(
     options: &Options,
 ) -> CompiledMethod {
     let program = &lowered.program;
-    let plan = Plan { insts: &lowered.insts, program, allocation, frame, symbols: &selected.symbols };
-    let mut layout = Layout::new(Code::new(plan, options.cpu.x86_64_v3), function, schedule, selected);
+    let plan = Plan { insts: &lowered.insts, program, allocation, frame, selected };
+    let mut layout = Layout::new(Code::new(plan, options.cpu.x86_64_v3), function, schedule);
     layout.write();
     let code = layout.code;
     let done: Assembled = code.asm.finish();

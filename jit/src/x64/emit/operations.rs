@@ -7,7 +7,7 @@ use crate::backend::builder::type_of;
 use crate::x64::assembler::Place;
 use crate::x64::forms::{self, Alu, Condition, Immediate, Shift, Unary};
 use crate::x64::frame::PAGE_BYTES;
-use crate::x64::inst::{Arithmetic, Field, Inst, Memory, Source, Value};
+use crate::x64::inst::{Arithmetic, Base, Field, FixedArgument, Inst, Memory, Source, Value};
 use crate::x64::registers::{FLOAT_SCRATCH, RDX, RSP};
 
 pub(super) fn emit(code: &mut Code, inst: Inst) {
@@ -30,16 +30,7 @@ pub(super) fn emit(code: &mut Code, inst: Inst) {
         }
         Inst::Copy => code.copy(code.kind(0), code.location(0), code.location(1)),
         Inst::Constant(bits) => constant(code, bits),
-        Inst::Symbol(index) => {
-            let (to, symbol) = (code.register(0), &code.plan.symbols[index as usize]);
-            if symbol.near {
-                let place = code.memory(Memory::new(crate::x64::inst::Base::Near(index), 0));
-                code.asm.op(forms::LEA, to, place);
-            } else {
-                let address = code.address_of(index);
-                code.asm.load_constant(to, address as i64);
-            }
-        }
+        Inst::Symbol(index) => fixed(code, code.register(0), FixedArgument::Symbol(index)),
         Inst::Arithmetic { op, wide, source, .. } => arithmetic(code, op, wide, source),
         Inst::IntegerToFloat(form) => {
             let to = code.register(0);
@@ -77,9 +68,28 @@ pub(super) fn emit(code: &mut Code, inst: Inst) {
         }
         Inst::StackAlloc { zeroed } => stack_alloc(code, zeroed),
         Inst::HideReferences => _ = code.hide(),
-        Inst::Call(to) => code.call(to),
+        Inst::Call(to, (first, end)) => {
+            let arguments = &code.plan.selected.fixed_arguments[first as usize..end as usize];
+            arguments.iter().for_each(|&(register, argument)| fixed(code, register, argument));
+            code.call(to);
+        }
         _ => unreachable!("{inst:?} is a matter of layout"),
     }
+}
+
+fn fixed(code: &mut Code, to: PReg, value: FixedArgument) {
+    let memory = match value {
+        FixedArgument::Constant(0) => return code.asm.op(Alu::Xor.into_register(), to, Place::Register(to)),
+        FixedArgument::Constant(bits) => return code.asm.load_constant(to, bits),
+        FixedArgument::Symbol(index) if !code.plan.selected.symbols[index as usize].near => {
+            let address = code.address_of(index);
+            return code.asm.load_constant(to, address as i64);
+        }
+        FixedArgument::Symbol(index) => Memory::new(Base::Near(index), 0),
+        FixedArgument::Slot(slot, offset) => Memory::new(Base::Slot(slot), offset),
+    };
+    let place = code.memory(memory);
+    code.asm.op(forms::LEA, to, place);
 }
 
 fn constant(code: &mut Code, bits: i64) {
@@ -87,9 +97,12 @@ fn constant(code: &mut Code, bits: i64) {
     match code.location(0) {
         Location::Deferred => {}
         Location::Register(to) if to.class() == Class::Float => code.asm.xor_floats(to, to),
-        Location::Register(to) if bits == 0 => code.asm.op(Alu::Xor.into_register(), to, Place::Register(to)),
         Location::Register(to) => {
-            code.asm.load_constant(to, if type_of(kind).bytes() == 4 { (bits as u32).into() } else { bits })
+            fixed(
+                code,
+                to,
+                FixedArgument::Constant(if type_of(kind).bytes() == 4 { (bits as u32).into() } else { bits }),
+            );
         }
         slot => code.store_constant(kind, slot, bits),
     }

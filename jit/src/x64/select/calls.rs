@@ -10,10 +10,10 @@ use super::memory::{self, Target};
 use super::selector::{Operands, Selector};
 use crate::Decline;
 use crate::abi::{Convention, Passing, SysV};
-use crate::backend::builder::{read, read_from, write, write_to};
+use crate::backend::builder::{read_from, write, write_to};
 use crate::host::Helper;
 use crate::x64::forms;
-use crate::x64::inst::{Base, Destination, Field, Inst, Memory, Source};
+use crate::x64::inst::{Base, Destination, Field, FixedArgument, Inst, Memory, Source};
 use crate::x64::registers::{self, ARGUMENTS, ArgumentRegisters, CALLER_SAVED, DISPATCH_CELL, RAX};
 
 /// The `i32` values that arrive with an undefined upper half and need it cleared, each with where it arrives.
@@ -71,8 +71,18 @@ fn stack_bytes(function: &ir::Function, call: &Call) -> u32 {
     call.args.iter().map(end).max().unwrap_or(0).next_multiple_of(8)
 }
 
+fn fixed_argument(function: &ir::Function, value: Value) -> Option<FixedArgument> {
+    match (function.values[value].kind, function.type_of(value)) {
+        (ValueKind::Variable, _) | (_, Type::F32 | Type::F64) => None,
+        (ValueKind::Constant(bits), Type::I32) => Some(FixedArgument::Constant((bits as u32).into())),
+        (ValueKind::Constant(bits), _) => Some(FixedArgument::Constant(bits)),
+        (ValueKind::Symbol(symbol), _) => Some(FixedArgument::Symbol(symbol.as_u32())),
+        (ValueKind::SlotAddress(slot, offset), _) => Some(FixedArgument::Slot(slot, offset)),
+    }
+}
+
 /// Stores the stack arguments, and adds the others to `operands`.
-fn pass_arguments(s: &mut Selector, call: &Call, operands: &mut Operands) {
+fn pass_arguments(s: &mut Selector, call: &Call, is_tail: bool, operands: &mut Operands) {
     let function = s.function;
     let has_buffer = call.args.iter().any(|arg| matches!(arg, Arg::Placed(Place::ReturnBuffer, ..)));
     let registers = ArgumentRegisters { has_this: call.has_this, has_buffer };
@@ -99,17 +109,20 @@ fn pass_arguments(s: &mut Selector, call: &Call, operands: &mut Operands) {
         if let Arg::Placed(place, _, value) = arg
             && let Some(register) = registers.of(place)
         {
-            operands.add(read_from(s.register(value), register));
+            match fixed_argument(function, value).filter(|_| !is_tail) {
+                Some(argument) => s.selected.fixed_arguments.push((register, argument)),
+                None => _ = operands.add(read_from(s.register(value), register)),
+            }
         }
     }
     s.selected.outgoing_bytes = s.selected.outgoing_bytes.max(stack_bytes(s.function, call));
 }
 
-/// A tail call needs its target in a register that the epilog leaves alone.
-fn destination(s: &mut Selector, callee: Callee, is_tail: bool, operands: &mut Operands) -> Destination {
-    let mut in_register = |s: &mut Selector, value: Value, fixed: Option<PReg>| {
+/// A computed target is in a register that neither an argument nor an epilog touches.
+fn destination(s: &mut Selector, callee: Callee, operands: &mut Operands) -> Destination {
+    let mut in_register = |s: &mut Selector, value: Value, register: PReg| {
         let vreg = s.register(value);
-        operands.add(fixed.map_or(read(vreg), |register| read_from(vreg, register)))
+        operands.add(read_from(vreg, register))
     };
     let through =
         |operand: u8, offset: i32| Destination::Computed(Source::Memory(Memory::new(Base::Operand(operand), offset)));
@@ -117,9 +130,9 @@ fn destination(s: &mut Selector, callee: Callee, is_tail: bool, operands: &mut O
     match (callee, s.function.values[value].kind) {
         (Callee::Code(_), ValueKind::Symbol(symbol)) => Destination::Direct(symbol.as_u32()),
         (Callee::Cell(_, offset), ValueKind::Symbol(symbol)) => Destination::Cell(symbol.as_u32(), offset),
-        (Callee::Code(_), _) => Destination::Computed(Source::Operand(in_register(s, value, is_tail.then_some(RAX)))),
-        (Callee::Cell(_, offset), _) => through(in_register(s, value, is_tail.then_some(RAX)), offset),
-        (Callee::Dispatch(_), _) => through(in_register(s, value, Some(DISPATCH_CELL)), 0),
+        (Callee::Code(_), _) => Destination::Computed(Source::Operand(in_register(s, value, RAX))),
+        (Callee::Cell(_, offset), _) => through(in_register(s, value, RAX), offset),
+        (Callee::Dispatch(_), _) => through(in_register(s, value, DISPATCH_CELL), 0),
     }
 }
 
@@ -134,8 +147,10 @@ pub(super) fn call<'a>(s: &mut Selector, call: &Call, dst: Option<Value>, mut re
         dst.iter().for_each(|&dst| arrive(s, dst, registers::result(*place), &mut operands, &mut dirty));
         rest = following;
     }
-    pass_arguments(s, call, &mut operands);
-    let inst = Inst::Call(destination(s, call.callee, false, &mut operands));
+    let first_fixed = s.selected.fixed_arguments.len() as u32;
+    pass_arguments(s, call, false, &mut operands);
+    let inst =
+        Inst::Call(destination(s, call.callee, &mut operands), (first_fixed, s.selected.fixed_arguments.len() as u32));
     s.selected.needs_frame = true;
     s.out.push_special(inst, &operands.list, CALLER_SAVED, InstKind::Plain, Some(ThrowPoint::InPlace));
     clean(s, dirty);
@@ -144,14 +159,12 @@ pub(super) fn call<'a>(s: &mut Selector, call: &Call, dst: Option<Value>, mut re
 
 pub(super) fn tail_call(s: &mut Selector, call: &Call) -> Result<(), Decline> {
     let mut operands = Operands::default();
-    pass_arguments(s, call, &mut operands);
+    pass_arguments(s, call, true, &mut operands);
     if stack_bytes(s.function, call) > SysV.assign_own(s.function).stack_bytes {
         return Err(Decline::invalid("a jump to a method with more stack arguments"));
     }
-    let inst = Inst::TailCall {
-        to: destination(s, call.callee, true, &mut operands),
-        stack_bytes: stack_bytes(s.function, call),
-    };
+    let inst =
+        Inst::TailCall { to: destination(s, call.callee, &mut operands), stack_bytes: stack_bytes(s.function, call) };
     s.selected.has_tail_calls = true;
     s.out.push_special(inst, &operands.list, RegSet::NONE, InstKind::Plain, None);
     Ok(())
@@ -161,7 +174,7 @@ pub(super) fn tail_call(s: &mut Selector, call: &Call) -> Result<(), Decline> {
 pub(super) fn helper(s: &mut Selector, helper: Helper, arguments: &[VReg], faults: bool) -> Result<(), Decline> {
     let operands: SmallVec<[_; 3]> =
         arguments.iter().zip(ARGUMENTS).map(|(&vreg, register)| read_from(vreg, register)).collect();
-    let inst = Inst::Call(s.helper(helper)?);
+    let inst = Inst::Call(s.helper(helper)?, (0, 0));
     s.selected.needs_frame = true;
     s.out.push_special(inst, &operands, CALLER_SAVED, InstKind::Plain, faults.then_some(ThrowPoint::InPlace));
     Ok(())

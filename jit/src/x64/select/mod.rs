@@ -9,9 +9,9 @@ mod selector;
 
 use cranelift_entity::EntityRef;
 use ir::{Block, BlockData, Fault, Function, Op, Symbol, Terminator, Type, Value};
-use lsra::{InstKind, Operand, RegSet, Role, ThrowPoint};
+use lsra::{InstKind, Operand, PReg, RegSet, Role, ThrowPoint};
 
-use super::inst::{Destination, Inst};
+use super::inst::{Destination, FixedArgument, Inst};
 use super::registers::{self, EXCEPTION_OBJECT, R10, R11, RAX};
 use crate::backend::builder::{Builder, Lowered, read, read_anywhere, read_from, write_to};
 use crate::backend::schedule::Schedule;
@@ -26,6 +26,7 @@ pub(super) struct Selected {
     pub data: Vec<u8>,
     /// The cases of each switch, and then its default.
     pub switches: Vec<Vec<u32>>,
+    pub fixed_arguments: Vec<(PReg, FixedArgument)>,
     /// What the stub of each kind of fault calls.
     pub throwers: Vec<(Fault, Destination)>,
     /// How often each IR value is read.
@@ -149,6 +150,16 @@ fn destination(s: &mut Selector, dst: Option<Value>, ty: Type) -> lsra::VReg {
     }
 }
 
+/// For a block that ends in a jump.
+fn pass_phi_arguments(s: &mut Selector, block: Block) {
+    let function = s.function;
+    let Terminator::Jump(next) = function.blocks[block].terminator else { return };
+    for phi in function.blocks[next].phis.iter().filter(|phi| phi.home.is_none()) {
+        let input = s.out.phi_input(phi);
+        s.assign(input, phi.arg(block).expect("a phi has an argument for each predecessor"));
+    }
+}
+
 fn select_terminator(s: &mut Selector, block: Block) -> Result<(), Decline> {
     let (function, schedule) = (s.function, s.out.schedule);
     let position = |block: Block| schedule.position[block];
@@ -163,13 +174,17 @@ fn select_terminator(s: &mut Selector, block: Block) -> Result<(), Decline> {
     };
     match &function.blocks[block].terminator {
         &Terminator::Jump(next) => {
-            for phi in function.blocks[next].phis.iter().filter(|phi| phi.home.is_none()) {
-                let input = s.out.phi_input(phi);
-                s.assign(input, phi.arg(block).expect("a phi has an argument for each predecessor"));
+            if !schedule.blocks[position(block) as usize].is_bare_back_edge {
+                pass_phi_arguments(s, block);
             }
             s.out.push(Inst::Jump(position(next)), &[]);
         }
         &Terminator::Branch { test, then, otherwise } => {
+            // What the next iteration needs does the exit no harm, and so the loop needs no second jump.
+            let back_edges = [then, otherwise]
+                .into_iter()
+                .filter(|&edge| schedule.blocks[position(edge) as usize].is_bare_back_edge);
+            back_edges.for_each(|edge| pass_phi_arguments(s, edge));
             conditions::branch(s, test, position(then), position(otherwise))
         }
         Terminator::Switch { value, cases, default } => {
