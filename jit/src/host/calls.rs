@@ -29,6 +29,10 @@ pub struct CallPlan<'host> {
     /// `Some` exactly for [`CallKind::New`].
     pub construction: Option<Construction>,
     pub intrinsic: Option<Intrinsic<'host>>,
+    /// The declared class of a result that is a reference, if the host has it at hand.
+    pub result_class: Option<ClassHandle>,
+    /// The callee looks for its caller on the stack, so that caller cannot be inlined.
+    pub inspects_caller: bool,
     pub denied: Option<HelperCall>,
 }
 

@@ -1,6 +1,6 @@
 //! The plans of field accesses and of class initialisation.
 
-use super::{HelperCall, IlType, ObjectConstant, Symbol};
+use super::{HelperCall, IlType, KnownClass, ObjectConstant, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FieldAccess {
@@ -12,6 +12,8 @@ pub enum FieldAccess {
 #[derive(Clone, Debug)]
 pub struct FieldPlan {
     pub ty: IlType,
+    /// For a reference, if the host has it at hand.
+    pub class: Option<KnownClass>,
     pub storage: FieldStorage,
     /// What must run before a static is touched, unless its [`StaticBase`] sees to that.
     pub class_init: Option<ClassInit>,
@@ -45,7 +47,7 @@ pub struct ClassInit {
     pub call: HelperCall,
 }
 
-/// The class is initialised if the 32 bits at `address` have a bit of `mask` set.
+/// The class is initialised if the 32 bits at `address` have a bit of `mask` set. No other class has that address.
 #[derive(Clone, Debug)]
 pub struct InitFlag {
     pub address: Symbol,

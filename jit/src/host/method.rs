@@ -27,6 +27,13 @@ pub struct Signature {
     pub result: Option<IlType>,
 }
 
+impl Signature {
+    /// The number of arguments in the IL, with `this`.
+    pub fn operand_count(&self) -> usize {
+        usize::from(self.has_this) + self.parameters.len()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Convention {
     Managed,

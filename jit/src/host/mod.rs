@@ -5,6 +5,7 @@
 
 mod calls;
 mod fields;
+mod insight;
 mod lookup;
 mod method;
 pub mod object;
@@ -15,7 +16,9 @@ pub use calls::{
     FunctionPointer, Intrinsic, NativeCallPlan, TailCallPlan, ThisTransform, VirtualLookup,
 };
 pub use fields::{ClassInit, FieldAccess, FieldPlan, FieldStorage, InitFlag, InitialData, StaticBase};
-
+pub use insight::{
+    Comparer, FlowCount, InlineCandidate, KnownClass, LikelyClass, NotInlined, Override, Profile, Variable,
+};
 pub use ir::Symbol;
 pub use lookup::{
     ContextSource, EntryPoint, Helper, HelperCall, Lookup, LookupFallback, ObjectConstant, RuntimeLookup,
@@ -50,7 +53,9 @@ pub type Result<T> = std::result::Result<T, Decline>;
 /// [`Host::helper`], which is all that the back end asks of a host.
 pub type Helpers<'a> = &'a dyn Fn(Helper) -> Result<EntryPoint>;
 
-/// A runtime, for the length of one compilation. An error declines the method.
+/// A runtime, for the length of one compilation. An error declines the method, or in a callee cancels its inlining.
+///
+/// The methods that have defaults only make code faster. Each default says that nothing is known.
 pub trait Host {
     /// `context` is `None` for the method being compiled, and [`CallPlan::context`] for a callee that is to be inlined.
     fn method_body(&self, method: MethodHandle, context: Option<ContextHandle>) -> Result<MethodBody<'_>>;
@@ -139,4 +144,53 @@ pub trait Host {
 
     /// Whether an object of exactly `from` (boxed, if a value type) is an instance of `to`. `None` if not known.
     fn can_cast(&self, from: ClassHandle, to: ClassHandle) -> Result<Option<bool>>;
+
+    /// The target of a [`Dispatch::Direct`] call, if it may be inlined. The compiler asks once for each callee.
+    fn inline_candidate(
+        &self,
+        _caller: MethodHandle,
+        _callee: MethodHandle,
+        _context: ContextHandle,
+    ) -> Result<Option<InlineCandidate<'_>>> {
+        Ok(None)
+    }
+
+    /// Tells what became of a candidate at one call site.
+    fn report_inlining(
+        &self,
+        _caller: MethodHandle,
+        _callee: MethodHandle,
+        _verdict: std::result::Result<(), NotInlined>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// The one method that a virtual or interface call can reach on such an object.
+    fn find_override(&self, _call: &CallPlan, _object: KnownClass) -> Result<Option<Override<'_>>> {
+        Ok(None)
+    }
+
+    /// The class of the objects that have this type handle.
+    fn class_with_handle(&self, _handle: &Symbol) -> Option<ClassHandle> {
+        None
+    }
+
+    /// For an argument or local that is a reference.
+    fn declared_class(&self, _scope: Scope, _variable: Variable) -> Result<Option<ClassHandle>> {
+        Ok(None)
+    }
+
+    /// The exact class of the comparer's `Default` for this `T`.
+    fn default_comparer(&self, _comparer: Comparer, _of: ClassHandle) -> Result<Option<ClassHandle>> {
+        Ok(None)
+    }
+
+    /// Whether such an array surely accepts such an object, so that `stelem.ref` needs no test.
+    fn accepts_element(&self, _array: KnownClass, _element: Option<KnownClass>) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn profile(&self, _method: MethodHandle) -> Result<Option<Profile>> {
+        Ok(None)
+    }
 }

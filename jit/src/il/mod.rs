@@ -4,6 +4,7 @@ mod decode;
 
 pub(crate) use decode::{Instruction, decode};
 
+pub(crate) use crate::host::Variable;
 use crate::host::{IlType, Token};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,12 +99,6 @@ pub(crate) enum Op<'il> {
     TypedReferenceType,
     TypedReferenceValue(Token),
     ArgumentList,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Variable {
-    Argument(u16),
-    Local(u16),
 }
 
 /// What an indirect or array access moves.

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::layouts::{self, Shape};
 use super::place::{Item, Place};
-use super::stack::Stack;
-use super::{Builder, boxing, lookup};
+use super::stack::{Entry, Meaning, Stack};
+use super::{Builder, boxing, invoke, lookup};
 use crate::host::{ArrayAccess, EntryPoint, Helper, IlType, Lookup, Result, Scope, Token, object};
 
 pub(super) fn new(builder: &mut Builder, stack: &mut Stack, scope: Scope, token: Token) -> Result<Value> {
@@ -74,12 +74,23 @@ pub(super) fn load(builder: &mut Builder, stack: &mut Stack, ty: IlType) -> Resu
     Ok(pop_element(builder, stack, object::ARRAY_ELEMENTS, ty)?.load(builder, shape))
 }
 
+/// Arrays are covariant, so storing an object needs a test of its type unless this holds.
+fn surely_fits(builder: &mut Builder, element: &Entry, array: &Entry) -> bool {
+    if matches!((&element.meaning, element.item), (Meaning::Itself, Item::Scalar(value)) if builder.constant_of(value) == Some(0))
+    {
+        return true;
+    }
+    let Some(array) = invoke::class_of(builder, array) else { return false };
+    let element = invoke::class_of(builder, element);
+    builder.host.accepts_element(array, element).unwrap_or(false)
+}
+
 pub(super) fn store(builder: &mut Builder, stack: &mut Stack, ty: IlType) -> Result<()> {
     let shape = layouts::shape(builder, ty)?;
     stack.release_memory(builder, 3);
+    let needs_test = ty == IlType::Ref && !surely_fits(builder, stack.peek(0)?, stack.peek(2)?);
     let item = stack.pop(builder)?;
-    // Arrays are covariant, so storing an object needs a test of its type.
-    if ty == IlType::Ref && builder.constant_of(item.scalar()?) != Some(0) {
+    if needs_test {
         let object = builder.coerce(item.scalar()?, Type::Ref)?;
         let index = stack.pop_as(builder, Type::I64)?;
         let array = stack.pop_as(builder, Type::Ref)?;

@@ -9,7 +9,9 @@ use super::place::{Item, Place};
 use super::stack::{Entry, Meaning, Stack};
 use super::{Builder, casts, lookup};
 use crate::Decline;
-use crate::host::{Allocation, BoxKind, BoxPlan, ClassHandle, Result, Scope, Token, UnboxKind, UnboxPlan, object};
+use crate::host::{
+    Allocation, BoxKind, BoxPlan, ClassHandle, KnownClass, Lookup, Result, Scope, Token, UnboxKind, UnboxPlan, object,
+};
 
 /// An object, or an array of `length` elements.
 pub(super) fn allocate(builder: &mut Builder, allocation: &Allocation, length: Option<Value>) -> Result<Value> {
@@ -19,7 +21,14 @@ pub(super) fn allocate(builder: &mut Builder, allocation: &Allocation, length: O
         Some(length) => builder.call(entry.clone(), &[class, length], Type::Ref, Effects::Allocates),
         None => builder.call(entry.clone(), &[class], Type::Ref, Effects::Allocates),
     };
+    builder.classes.set(object, exact_class(builder, allocation));
     Ok(builder.non_null(object))
+}
+
+/// `None` in shared code.
+pub(super) fn exact_class(builder: &Builder, allocation: &Allocation) -> Option<KnownClass> {
+    let Allocation::Helper { class: Lookup::Constant(handle), .. } = allocation else { return None };
+    builder.host.class_with_handle(handle).map(KnownClass::exactly)
 }
 
 /// The entry that stands for a box of `item`.
@@ -51,6 +60,15 @@ pub(super) fn allocate_box(builder: &mut Builder, plan: &BoxPlan, item: Item) ->
         }
         _ => Err(Decline::invalid("a byref-like value is boxed")),
     }
+}
+
+/// Whether only the method that has the `box` can make it.
+pub(super) fn needs_context(plan: &BoxPlan) -> bool {
+    matches!(
+        plan.kind,
+        BoxKind::Value(Allocation::Helper { class: Lookup::Runtime(_), .. })
+            | BoxKind::Nullable { handle: Lookup::Runtime(_), .. }
+    )
 }
 
 fn contents(boxed: Value) -> Place {
@@ -115,11 +133,12 @@ pub(super) fn unbox(builder: &mut Builder, stack: &mut Stack, scope: Scope, toke
 pub(super) fn unbox_any(builder: &mut Builder, stack: &mut Stack, scope: Scope, token: Token) -> Result<()> {
     let plan = resolve_unbox(builder, scope, token)?;
     if matches!(plan.kind, UnboxKind::Reference) {
-        return casts::cast(builder, stack, scope, token, true);
+        return casts::cast(builder, stack, scope, token, true, None);
     }
     let top = stack.peek_mut(0)?;
     if let Meaning::Boxed(boxed, boxed_token) = &top.meaning
-        && (*boxed_token == token || builder.host.types_equal(boxed.source.class, plan.target.class)? == Some(true))
+        && (*boxed_token == token && needs_context(boxed)
+            || builder.host.types_equal(boxed.source.class, plan.target.class)? == Some(true))
     {
         top.meaning = Meaning::Itself;
         return Ok(());

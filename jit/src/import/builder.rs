@@ -7,9 +7,11 @@ use ir::{
     Region, Terminator, Test, Type, UnaryOp, Value, ValueKind,
 };
 
+use super::classes::Classes;
 use super::fold;
-use super::layouts::Layouts;
-use super::lookup::GenericContext;
+use super::inline::Inliner;
+use super::layouts::{Layouts, Shape};
+use super::lookup::{ClassSet, GenericContext};
 use crate::host::{ClassHandle, EntryPoint, Helper, Host, Result};
 use crate::{Decline, Options};
 
@@ -18,8 +20,17 @@ pub(super) struct Builder<'a> {
     pub options: &'a Options,
     pub function: Function,
     pub block: Block,
-    pub il_offset: u32,
+    il_offset: u32,
+    /// That of the method being read.
     pub context: Option<GenericContext>,
+    /// The parameter that holds the context of the method being compiled.
+    pub context_parameter: Option<u16>,
+    pub inliner: Inliner<'a>,
+    pub classes: Classes,
+    /// The addresses of the flags of the classes that a [`ClassSet`] can hold.
+    pub init_flags: Vec<u64>,
+    /// The classes that every path to here has initialised.
+    pub initialized: ClassSet,
     pub layouts: Layouts,
     /// A small type that holds every value that the variable takes.
     small: SecondaryMap<Value, Option<Access>>,
@@ -28,7 +39,7 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(host: &'a dyn Host, options: &'a Options) -> Self {
+    pub fn new(host: &'a dyn Host, options: &'a Options, inliner: Inliner<'a>) -> Self {
         Self {
             host,
             options,
@@ -36,9 +47,21 @@ impl<'a> Builder<'a> {
             block: Block::ENTRY,
             il_offset: 0,
             context: None,
+            context_parameter: None,
+            inliner,
+            classes: Classes::default(),
+            init_flags: Vec::new(),
+            initialized: ClassSet::default(),
             layouts: Layouts::default(),
             small: SecondaryMap::new(),
             newest: None,
+        }
+    }
+
+    /// Inlined code keeps the offset of its call.
+    pub fn locate(&mut self, il_offset: u32) {
+        if !self.inliner.is_in_callee() {
+            self.il_offset = il_offset;
         }
     }
 
@@ -76,6 +99,15 @@ impl<'a> Builder<'a> {
     pub fn temporary_slot(&mut self, layout: LayoutId) -> Value {
         let slot = self.function.add_slot(layout, Origin::default());
         self.function.slot_address(slot, 0)
+    }
+
+    /// The address of a new slot for one value.
+    pub fn slot_for(&mut self, shape: Shape) -> Value {
+        let layout = match shape {
+            Shape::Scalar(access) => self.layouts.of_scalar(&mut self.function, access),
+            Shape::Struct(layout) => layout,
+        };
+        self.temporary_slot(layout)
     }
 
     pub fn region(&self) -> Region {
@@ -127,6 +159,11 @@ impl<'a> Builder<'a> {
         self.assign(temporary, op);
         self.newest = Some(temporary);
         temporary
+    }
+
+    /// Call this when a temporary may get uses that the evaluation stack does not show.
+    pub fn share_newest(&mut self) {
+        self.newest = None;
     }
 
     /// The last instruction, if it is the only definition of `value`.
@@ -197,6 +234,10 @@ impl<'a> Builder<'a> {
     }
 
     pub fn load(&mut self, access: Access, address: Address, memory: Memory) -> Value {
+        // A load that would raise the same fault does the work of a null check just before it.
+        if memory.may_fault {
+            self.function.blocks[self.block].insts.pop_if(|last| last.op == Op::NullCheck(address.base));
+        }
         let loaded = self.compute(access.value_type(), Op::Load(access, address, memory));
         self.mark_small(loaded, access)
     }

@@ -23,6 +23,21 @@ pub(super) fn check_convention(signature: &Signature) -> Result<()> {
     }
 }
 
+/// A call and the body that is inlined for it must agree on what is passed.
+pub(super) fn check_match(call: &Signature, callee: &Signature) -> Result<()> {
+    let outline = |of: &Signature| {
+        (of.convention, of.has_this, of.parameters.len(), of.result.map(layouts::access).map(|result| result.ok()))
+    };
+    if outline(call) == outline(callee) { Ok(()) } else { Err(Decline::invalid("a call does not match its callee")) }
+}
+
+pub(super) fn check_caller(builder: &Builder, plan: &CallPlan) -> Result<()> {
+    if plan.inspects_caller && builder.inliner.is_in_callee() {
+        return Err(Decline::unsupported("inlining the caller of a method that looks for it on the stack"));
+    }
+    Ok(())
+}
+
 /// Pops the declared arguments of a call.
 pub(super) fn pop_arguments(builder: &mut Builder, stack: &mut Stack, signature: &Signature) -> Result<Arguments> {
     check_convention(signature)?;

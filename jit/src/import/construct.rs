@@ -1,43 +1,73 @@
 //! `newobj`.
 
-use ir::{Address, Alias, Arg, Call, Effects, Op};
+use ir::{Address, Alias, Arg, Call, Effects, Op, Value};
 
+use super::heat::Heat;
 use super::layouts::{self, Shape};
 use super::place::{Item, Place};
-use super::stack::{Meaning, Stack};
-use super::{Builder, arrays, boxing, calls, lookup};
+use super::reader::Step;
+use super::stack::{Entry, Meaning, Stack};
+use super::{Builder, arrays, boxing, calls, invoke, lookup};
 use crate::Decline;
-use crate::host::{Allocation, CallKind, CallPlan, ClassHandle, Construction, IlType, Result, Scope, Token};
+use crate::host::{Allocation, CallKind, CallPlan, Construction, DelegateConstructor, IlType, Result, Scope, Token};
 
-pub(super) fn new_object(builder: &mut Builder, stack: &mut Stack, scope: Scope, token: Token) -> Result<()> {
+pub(super) fn new_object(
+    builder: &mut Builder,
+    stack: &mut Stack,
+    scope: Scope,
+    token: Token,
+    heat: Heat,
+) -> Result<Step> {
     let plan = builder.host.resolve_call(scope, token, None, CallKind::New)?;
     lookup::deny(builder, plan.denied.as_ref())?;
     let count = plan.signature.parameters.len();
     stack.release_memory(builder, count);
-    let item = match &plan.construction {
-        Some(Construction::Object(allocation)) => object(builder, stack, &plan, allocation)?,
-        Some(Construction::Delegate { allocation, class }) => delegate(builder, stack, &plan, allocation, *class)?,
-        Some(Construction::Value(ty)) => value(builder, stack, &plan, *ty)?,
+    match &plan.construction {
+        Some(Construction::Object(allocation)) => return object(builder, stack, &plan, allocation, heat),
+        Some(Construction::Value(ty)) => return value(builder, stack, &plan, *ty, heat),
+        Some(Construction::Delegate { allocation, class }) => {
+            let constructor = match stack.peek(0)?.meaning {
+                Meaning::Function(target) => builder.host.delegate_constructor(plan.method, *class, target)?,
+                _ => None,
+            };
+            let Some(constructor) = constructor else { return object(builder, stack, &plan, allocation, heat) };
+            let delegate = delegate(builder, stack, &plan, allocation, constructor)?;
+            stack.push(delegate);
+        }
         Some(Construction::Factory) => {
             let arguments = calls::pop_arguments(builder, stack, &plan.signature)?;
             let call = calls::prepare(builder, &plan, None, arguments)?;
-            return calls::finish(builder, stack, call, Some(IlType::Ref));
+            calls::finish(builder, stack, call, Some(IlType::Ref))?;
         }
         Some(Construction::MultiDimensionalArray { helper, class }) => {
-            arrays::new_multi_dimensional(builder, stack, helper.clone(), class, count)?.into()
+            let array = arrays::new_multi_dimensional(builder, stack, helper.clone(), class, count)?;
+            stack.push(array);
         }
         None => return Err(Decline::invalid("newobj names no constructor")),
-    };
-    stack.push(item);
-    Ok(())
+    }
+    Ok(Step::Next)
 }
 
-fn object(builder: &mut Builder, stack: &mut Stack, plan: &CallPlan, allocation: &Allocation) -> Result<Item> {
-    let arguments = calls::pop_arguments(builder, stack, &plan.signature)?;
+fn run_constructor(builder: &mut Builder, stack: &mut Stack, plan: &CallPlan, this: Value, heat: Heat) -> Result<Step> {
+    if !plan.signature.has_this || plan.signature.result.is_some() {
+        return Err(Decline::invalid("newobj names no constructor"));
+    }
+    let count = stack.top(plan.signature.parameters.len())?.len();
+    stack.entries.insert(stack.entries.len() - count, Entry::plain(this));
+    invoke::inline_or_call(builder, stack, plan, heat)
+}
+
+fn object(
+    builder: &mut Builder,
+    stack: &mut Stack,
+    plan: &CallPlan,
+    allocation: &Allocation,
+    heat: Heat,
+) -> Result<Step> {
     let object = boxing::allocate(builder, allocation, None)?;
-    let call = calls::prepare(builder, plan, Some(object), arguments)?;
-    builder.effect(Op::Call(Box::new(call)));
-    Ok(object.into())
+    let step = run_constructor(builder, stack, plan, object, heat)?;
+    stack.push(object);
+    Ok(step)
 }
 
 fn delegate(
@@ -45,13 +75,8 @@ fn delegate(
     stack: &mut Stack,
     plan: &CallPlan,
     allocation: &Allocation,
-    class: ClassHandle,
-) -> Result<Item> {
-    let constructor = match stack.peek(0)?.meaning {
-        Meaning::Function(target) => builder.host.delegate_constructor(plan.method, class, target)?,
-        _ => None,
-    };
-    let Some(constructor) = constructor else { return object(builder, stack, plan, allocation) };
+    constructor: DelegateConstructor,
+) -> Result<Value> {
     let mut args = calls::pop_arguments(builder, stack, &plan.signature)?;
     let delegate = boxing::allocate(builder, allocation, None)?;
     args.insert(0, Arg::Value(delegate));
@@ -64,21 +89,21 @@ fn delegate(
         struct_result: None,
         effects: Effects::Any,
     })));
-    Ok(delegate.into())
+    Ok(delegate)
 }
 
 /// The constructor works on a slot of its own, so one that throws changes no local.
-fn value(builder: &mut Builder, stack: &mut Stack, plan: &CallPlan, ty: IlType) -> Result<Item> {
-    let arguments = calls::pop_arguments(builder, stack, &plan.signature)?;
+fn value(builder: &mut Builder, stack: &mut Stack, plan: &CallPlan, ty: IlType, heat: Heat) -> Result<Step> {
     let shape = layouts::shape(builder, ty)?;
-    let layout = match shape {
-        Shape::Scalar(access) => builder.layouts.of_scalar(&mut builder.function, access),
-        Shape::Struct(layout) => layout,
-    };
-    let slot = builder.temporary_slot(layout);
+    let slot = builder.slot_for(shape);
     let place = Place::valid(Address::new(slot, 0), Alias::Any);
     place.clear(builder, shape);
-    let call = calls::prepare(builder, plan, Some(slot), arguments)?;
-    builder.effect(Op::Call(Box::new(call)));
-    Ok(if matches!(shape, Shape::Struct(_)) { Item::in_slot(slot, layout) } else { place.load(builder, shape) })
+    let step = run_constructor(builder, stack, plan, slot, heat)?;
+    if step == Step::Next {
+        stack.push(match shape {
+            Shape::Struct(layout) => Item::in_slot(slot, layout),
+            Shape::Scalar(_) => place.load(builder, shape),
+        });
+    }
+    Ok(step)
 }

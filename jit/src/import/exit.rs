@@ -1,10 +1,11 @@
-//! How the method being compiled ends: returns, tail calls, and the lock of a synchronized method.
+//! How a method ends: returns, tail calls, and the lock of a synchronized method.
 
 use ir::{Access, Address, Alias, Arg, Call, Effects, Handler, HandlerKind, Region, RegionKind, Terminator, Value};
 
+use super::join::Paths;
 use super::layouts::{self, Shape};
 use super::place::Place;
-use super::stack::Stack;
+use super::stack::{Entry, Stack};
 use super::{Builder, lookup, tokens};
 use crate::Decline;
 use crate::host::{Helper, IlType, MethodBody, Monitor, Result};
@@ -16,13 +17,33 @@ pub(super) struct Exit {
     /// The arguments of the monitor helpers.
     lock: Option<[Value; 2]>,
     has_pinned_locals: bool,
+    /// `Some` for an inlined callee.
+    inlined: Option<Inlined>,
+}
+
+struct Inlined {
+    /// The places of its pinned locals, which must let go when it returns.
+    pinned: Vec<(Place, Shape)>,
+    returns: Paths,
 }
 
 impl Exit {
-    /// Takes the lock of a synchronized method, in a try whose fault handler releases it.
-    pub fn new(builder: &mut Builder, body: &MethodBody, this: Option<Value>) -> Result<Self> {
+    pub fn of_inlinee(builder: &Builder, body: &MethodBody, pinned: Vec<(Place, Shape)>) -> Self {
+        Self { inlined: Some(Inlined { pinned, returns: Paths::default() }), ..Self::plain(builder, body) }
+    }
+
+    fn plain(builder: &Builder, body: &MethodBody) -> Self {
         let has_pinned_locals = body.locals.iter().any(|local| local.pinned);
-        let exit = Self { result: body.signature.result, region: builder.region(), lock: None, has_pinned_locals };
+        Self { result: body.signature.result, region: builder.region(), lock: None, has_pinned_locals, inlined: None }
+    }
+
+    pub fn into_returns(self) -> Paths {
+        self.inlined.map(|inlined| inlined.returns).unwrap_or_default()
+    }
+
+    /// Takes the lock of a synchronized method, in a try whose fault handler releases it.
+    pub fn of_root(builder: &mut Builder, body: &MethodBody, this: Option<Value>) -> Result<Self> {
+        let exit = Self::plain(builder, body);
         let object = match &body.monitor {
             None => return Ok(exit),
             Some(Monitor::This) => this.ok_or_else(|| Decline::invalid("a static method locks its this"))?,
@@ -31,8 +52,7 @@ impl Exit {
                 tokens::type_object(builder, None, handle)?
             }
         };
-        let layout = builder.layouts.of_scalar(&mut builder.function, Access::I32);
-        let is_taken = builder.temporary_slot(layout);
+        let is_taken = builder.slot_for(Shape::Scalar(Access::I32));
         Place::valid(Address::new(is_taken, 0), Alias::Any).clear(builder, Shape::Scalar(Access::I32));
         let lock = [object, is_taken];
 
@@ -50,15 +70,19 @@ impl Exit {
         Ok(Self { region, lock: Some(lock), ..exit })
     }
 
-    pub fn emit_return(&self, builder: &mut Builder, stack: &mut Stack) -> Result<()> {
+    pub fn emit_return(&mut self, builder: &mut Builder, stack: &mut Stack) -> Result<()> {
         if builder.region() != self.region {
             return Err(Decline::invalid("ret inside an exception region"));
         }
         let shape = self.result.map(|ty| layouts::shape(builder, ty)).transpose()?;
-        let mut result = shape.map(|_| stack.pop(builder)).transpose()?;
+        let result = shape.map(|_| stack.pop_entry()).transpose()?;
         if !stack.entries.is_empty() {
             return Err(Decline::invalid("values are left on the stack at ret"));
         }
+        if let Some(inlined) = &mut self.inlined {
+            return inlined.emit_return(builder, result.zip(shape));
+        }
+        let mut result = result.map(|entry| entry.materialize(builder)).transpose()?;
         if let Some(lock) = &self.lock {
             result = result.map(|item| item.snapshot(builder));
             let outside = builder.function.add_block(builder.function.regions[self.region].parent);
@@ -91,5 +115,19 @@ impl Exit {
             }
             (given, wanted) => given == wanted,
         })
+    }
+}
+
+impl Inlined {
+    fn emit_return(&mut self, builder: &mut Builder, result: Option<(Entry, Shape)>) -> Result<()> {
+        let mut result = result.map(|(entry, shape)| entry.passed_as(builder, shape, true)).transpose()?;
+        if let Some(result) = result.as_mut().filter(|_| !self.pinned.is_empty()) {
+            result.item = result.item.snapshot(builder);
+        }
+        for &(place, shape) in &self.pinned {
+            place.clear(builder, shape);
+        }
+        self.returns.add(builder, result);
+        Ok(())
     }
 }

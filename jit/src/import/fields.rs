@@ -65,6 +65,17 @@ fn place(builder: &mut Builder, storage: FieldStorage, owner: Option<Item>) -> R
 
 pub(super) fn load(builder: &mut Builder, stack: &mut Stack, site: FieldSite) -> Result<Item> {
     let plan = resolve(builder, stack, site, FieldAccess::Load)?;
+    let class = plan.class;
+    let item = load_planned(builder, stack, site, plan)?;
+    if let Item::Scalar(value) = item
+        && builder.constant_of(value).is_none()
+    {
+        builder.classes.set(value, class);
+    }
+    Ok(item)
+}
+
+fn load_planned(builder: &mut Builder, stack: &mut Stack, site: FieldSite, plan: FieldPlan) -> Result<Item> {
     let shape = layouts::shape(builder, plan.ty)?;
     match (plan.storage, pop_owner(builder, stack, site)?, shape) {
         (FieldStorage::Constant(bits), _, Shape::Scalar(access)) => {

@@ -11,6 +11,7 @@ use ir::{Alias, Block, Op, Region, RegionKind, Terminator, Type, Value};
 
 use super::Builder;
 use super::layouts::Shape;
+use super::lookup::ClassSet;
 use super::outline::BlockOutline;
 use super::place::{Item, Place};
 use super::stack::{Entry, Stack};
@@ -25,7 +26,20 @@ struct IlBlock {
     region: Region,
     /// `None` until an edge reaches it.
     block: Option<Block>,
+    /// The block is a continuation of its only predecessor's.
+    is_merged: bool,
     state: State,
+    arrivals: u32,
+    /// On each edge that has arrived.
+    initialized: ClassSet,
+}
+
+/// A block that is to be read.
+pub(super) struct Visit {
+    /// In the outline.
+    pub index: usize,
+    pub il: Range<u32>,
+    pub is_merged: bool,
 }
 
 enum State {
@@ -41,6 +55,8 @@ pub(super) struct Flow {
     ready: BinaryHeap<Reverse<usize>>,
     end: u32,
     carried_values: usize,
+    /// The classes that are initialised in all the blocks that are still to be read.
+    pub initialized: ClassSet,
 }
 
 fn mismatch() -> Decline {
@@ -48,14 +64,22 @@ fn mismatch() -> Decline {
 }
 
 impl Flow {
-    pub fn new(outlines: &[BlockOutline], regions: &[Region], end: u32) -> Self {
-        let unreached =
-            |(&outline, &region)| IlBlock { outline, region, block: None, state: State::Waiting(Vec::new()) };
+    pub fn new(outlines: &[BlockOutline], regions: &[Region], end: u32, initialized: ClassSet) -> Self {
+        let unreached = |(&outline, &region)| IlBlock {
+            outline,
+            region,
+            block: None,
+            is_merged: false,
+            state: State::Waiting(Vec::new()),
+            arrivals: 0,
+            initialized: ClassSet::ALL,
+        };
         Self {
             blocks: outlines.iter().zip(regions).map(unreached).collect(),
             ready: BinaryHeap::new(),
             end,
             carried_values: 0,
+            initialized,
         }
     }
 
@@ -74,7 +98,7 @@ impl Flow {
         let target = &mut self.blocks[index];
         let merges = target.outline.incoming_edges == 1 && target.region == builder.region() && target.block.is_none();
         if merges {
-            target.block = Some(builder.block);
+            (target.block, target.is_merged) = (Some(builder.block), true);
             self.ready.push(Reverse(index));
         }
         let block = self.arrive(builder, stack, index)?;
@@ -104,6 +128,8 @@ impl Flow {
         }
         let target = &mut self.blocks[index];
         check_entry(builder, target.region)?;
+        target.arrivals += 1;
+        target.initialized = target.initialized.common(builder.initialized);
         let mut entries = stack.entries.clone();
         if target.outline.incoming_edges > 1 {
             for entry in &mut entries {
@@ -124,15 +150,18 @@ impl Flow {
         }))
     }
 
-    /// Moves the builder to the next block to be read. Gives its IL, and leaves its stack in `stack`.
-    pub fn next(&mut self, builder: &mut Builder, stack: &mut Stack) -> Result<Option<Range<u32>>> {
+    /// Moves the builder to the next block to be read. Leaves its stack in `stack`.
+    pub fn next(&mut self, builder: &mut Builder, stack: &mut Stack) -> Result<Option<Visit>> {
         let Some(Reverse(index)) = self.ready.pop() else { return Ok(None) };
         let end = self.blocks.get(index + 1).map_or(self.end, |next| next.outline.start);
         let target = &mut self.blocks[index];
         let (State::Waiting(edges), Some(block)) = (&mut target.state, target.block) else {
             unreachable!("a block is queued once, when it is first reached")
         };
-        builder.il_offset = target.outline.start;
+        builder.locate(target.outline.start);
+        let has_all_arrivals = target.arrivals == target.outline.incoming_edges;
+        builder.initialized =
+            self.initialized.with(if has_all_arrivals { target.initialized } else { ClassSet::default() });
         stack.entries.clear();
         if target.outline.incoming_edges == 1 {
             stack.entries.append(&mut edges[0].1);
@@ -144,7 +173,7 @@ impl Flow {
         }
         target.state = State::Read(stack.entries.iter().map(|entry| entry.item).collect());
         builder.block = block;
-        Ok(Some(target.outline.start..end))
+        Ok(Some(Visit { index, il: target.outline.start..end, is_merged: target.is_merged }))
     }
 }
 

@@ -24,16 +24,17 @@ impl<'body> Handlers<'body> {
 
     /// Queues the handlers of the trys around the current block.
     pub fn reach(&mut self, builder: &mut Builder, flow: &mut Flow) -> Result<()> {
-        let block = builder.block;
+        let (block, initialized) = (builder.block, builder.initialized);
         let mut region = builder.region();
         while !self.unreached.is_empty() && region != Region::ROOT {
             if let Some(clauses) = self.unreached.remove(&region) {
+                builder.initialized = flow.initialized;
                 let handlers = clauses.iter().map(|placed| enter(builder, flow, placed)).collect::<Result<_>>()?;
                 builder.function.regions[region].kind = RegionKind::Try(handlers);
             }
             region = builder.function.regions[region].parent;
         }
-        builder.block = block;
+        (builder.block, builder.initialized) = (block, initialized);
         Ok(())
     }
 
@@ -88,7 +89,7 @@ fn exception(builder: &mut Builder) -> Value {
 }
 
 fn enter_il(builder: &mut Builder, flow: &mut Flow, region: Region, offset: u32, catches: bool) -> Result<Block> {
-    builder.il_offset = offset;
+    builder.locate(offset);
     let entry = start_funclet(builder, region);
     let mut stack = Stack::default();
     if catches {
@@ -108,7 +109,7 @@ fn enter(builder: &mut Builder, flow: &mut Flow, placed: &PlacedClause) -> Resul
             HandlerKind::Filter(enter_il(builder, flow, filter, *start, true)?)
         }
         (EhClauseKind::GenericCatch { class }, Some(filter)) => {
-            builder.il_offset = placed.clause.handler.start;
+            builder.locate(placed.clause.handler.start);
             let entry = start_funclet(builder, filter);
             builder.function.blocks[entry].cold = true;
             let exception = exception(builder);
@@ -133,16 +134,28 @@ fn is_catch(builder: &Builder, region: Region) -> bool {
     is_cleanup(builder, region) == Some(false)
 }
 
-pub(super) fn end_finally(builder: &mut Builder) -> Result<()> {
-    if is_cleanup(builder, builder.region()) != Some(true) {
+/// Whether only an exception leads to the current block.
+pub(super) fn is_exceptional(builder: &Builder) -> bool {
+    let function = &builder.function;
+    function.enclosing(builder.region()).any(|region| match function.regions[region].kind {
+        RegionKind::Handler { of } => !matches!(function.handlers(of), [Handler { kind: HandlerKind::Finally, .. }]),
+        RegionKind::Filter { .. } => true,
+        RegionKind::Root | RegionKind::Try(_) => false,
+    })
+}
+
+/// `body` is the region that the whole method lies in, which for an inlined one may be its caller's handler.
+pub(super) fn end_finally(builder: &mut Builder, body: Region) -> Result<()> {
+    if builder.region() == body || is_cleanup(builder, builder.region()) != Some(true) {
         return Err(Decline::invalid("endfinally outside a finally or fault"));
     }
     builder.terminate(Terminator::EndFinally);
     Ok(())
 }
 
-pub(super) fn end_filter(builder: &mut Builder, stack: &mut Stack) -> Result<()> {
-    if !matches!(builder.function.regions[builder.region()].kind, RegionKind::Filter { .. }) {
+pub(super) fn end_filter(builder: &mut Builder, stack: &mut Stack, body: Region) -> Result<()> {
+    if builder.region() == body || !matches!(builder.function.regions[builder.region()].kind, RegionKind::Filter { .. })
+    {
         return Err(Decline::invalid("endfilter outside a filter"));
     }
     let verdict = stack.pop_as(builder, Type::I32)?;
@@ -155,8 +168,13 @@ pub(super) fn throw(builder: &mut Builder, stack: &mut Stack) -> Result<()> {
     raise(builder, Helper::Throw, &[exception])
 }
 
-pub(super) fn rethrow(builder: &mut Builder) -> Result<()> {
-    if !builder.function.enclosing(builder.region()).any(|region| is_catch(builder, region)) {
+pub(super) fn rethrow(builder: &mut Builder, body: Region) -> Result<()> {
+    if !builder
+        .function
+        .enclosing(builder.region())
+        .take_while(|&region| region != body)
+        .any(|region| is_catch(builder, region))
+    {
         return Err(Decline::invalid("rethrow outside a catch"));
     }
     raise(builder, Helper::Rethrow, &[])

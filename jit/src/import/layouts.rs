@@ -67,6 +67,10 @@ impl Layouts {
         *self.scalars.entry(access).or_insert_with(|| function.layouts.push(Layout::scalar(access)))
     }
 
+    pub fn is_scalar(&self, layout: LayoutId) -> bool {
+        self.scalars.values().any(|&scalar| scalar == layout)
+    }
+
     /// The layout of a struct that the code holds a value of.
     pub fn of_value(&mut self, host: &dyn Host, function: &mut Function, class: ClassHandle) -> Result<LayoutId> {
         let known = self.of_class(host, function, class)?;

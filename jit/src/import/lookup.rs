@@ -1,5 +1,7 @@
 //! Code for the host's lookups, constants and prepared calls.
 
+use std::rc::Rc;
+
 use ir::{Access, Address, Alias, BinaryOp, Cond, Effects, Memory, Op, Type, Value};
 use smallvec::SmallVec;
 use target_lexicon::Architecture;
@@ -10,12 +12,30 @@ use crate::host::{
     ClassInit, ContextSource, HelperCall, Lookup, LookupFallback, ObjectConstant, Result, RuntimeLookup, Symbol,
 };
 
-/// The parameter from which shared code learns its instantiation.
-#[derive(Clone, Copy)]
-pub(super) struct GenericContext {
+/// Where shared code learns its instantiation.
+#[derive(Clone)]
+pub(super) enum GenericContext {
     /// It keeps its value, whatever the method does to its `this`.
-    pub value: Value,
-    pub parameter: u16,
+    Value(Value),
+    /// The hidden argument of an inlined callee, with its caller's context. It is computed at each use, since most
+    /// callees have none.
+    Argument(Rc<(Lookup, Option<GenericContext>)>),
+}
+
+/// Some of the classes whose flags are in [`Builder::init_flags`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct ClassSet(u64);
+
+impl ClassSet {
+    pub const ALL: Self = Self(u64::MAX);
+
+    pub fn common(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
 }
 
 /// A handle or address, which unlike an IR symbol may be zero.
@@ -47,13 +67,25 @@ pub(super) fn emit(builder: &mut Builder, lookup: &Lookup) -> Result<Value> {
     }
 }
 
-fn at_run_time(builder: &mut Builder, lookup: &RuntimeLookup) -> Result<Value> {
-    let parameter = builder.context.ok_or_else(|| Decline::invalid("a generic lookup outside shared code"))?;
+fn context_value(builder: &mut Builder) -> Result<Value> {
     // The context keeps a collectible instantiation loaded while its handles are in use.
-    builder.function.kept_context = Some(parameter.parameter);
+    builder.function.kept_context = builder.context_parameter;
+    match builder.context.clone().ok_or_else(|| Decline::invalid("a generic lookup outside shared code"))? {
+        GenericContext::Value(value) => Ok(value),
+        GenericContext::Argument(argument) => {
+            let own = std::mem::replace(&mut builder.context, argument.1.clone());
+            let value = emit(builder, &argument.0);
+            builder.context = own;
+            value
+        }
+    }
+}
+
+fn at_run_time(builder: &mut Builder, lookup: &RuntimeLookup) -> Result<Value> {
+    let value = context_value(builder)?;
     let context = match lookup.source {
-        ContextSource::This => type_handle_of(builder, parameter.value),
-        ContextSource::Argument => parameter.value,
+        ContextSource::This => type_handle_of(builder, value),
+        ContextSource::Argument => value,
     };
     let follow = |builder: &mut Builder, offsets: &[u32]| {
         offsets.iter().fold(context, |table, &offset| load_pointer(builder, table, offset, Alias::Immutable))
@@ -111,7 +143,23 @@ pub(super) fn deny(builder: &mut Builder, denied: Option<&HelperCall>) -> Result
     Ok(())
 }
 
+/// Adds the class with this flag to those that are initialised. `false` if it was among them.
+fn note_initialized(builder: &mut Builder, flag: u64) -> bool {
+    let flags = &mut builder.init_flags;
+    let index = flags.iter().position(|&known| known == flag).unwrap_or(flags.len());
+    let Some(bit) = 1_u64.checked_shl(index as u32) else { return true };
+    if index == flags.len() {
+        flags.push(flag);
+    }
+    let is_new = builder.initialized.0 & bit == 0;
+    builder.initialized.0 |= bit;
+    is_new
+}
+
 pub(super) fn initialize_class(builder: &mut Builder, init: &ClassInit) -> Result<()> {
+    if init.done.as_ref().is_some_and(|flag| !note_initialized(builder, flag.address.address)) {
+        return Ok(());
+    }
     let done = init.done.as_ref().map(|flag| {
         let address = Address::new(symbol(builder, flag.address.clone()), 0);
         // Loads on x86-64 acquire anyway, and a plain one leaves the optimiser free.

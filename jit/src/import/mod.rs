@@ -2,7 +2,8 @@
 //!
 //! [`outline`] finds the blocks and [`regions`] nests the clauses. [`reader`] then walks the reachable blocks with a
 //! model of the evaluation [`stack`], and hands each instruction to the module of its topic, which asks the host for a
-//! plan and has the [`builder`] append the code.
+//! plan and has the [`builder`] append the code. [`invoke`] chooses the form of each call, and may have [`inline`] read
+//! the callee in its place.
 
 mod arithmetic;
 mod arrays;
@@ -11,16 +12,24 @@ mod branches;
 mod builder;
 mod calls;
 mod casts;
+mod checkpoint;
+mod classes;
 mod construct;
 mod conversions;
+mod counts;
 mod exit;
 mod fields;
 mod flow;
 mod handlers;
+mod heat;
 mod indirect;
+mod inline;
 mod intrinsics;
+mod invoke;
+mod join;
 mod layouts;
 mod lookup;
+mod method;
 mod outline;
 mod place;
 mod reader;
@@ -34,7 +43,9 @@ mod variables;
 
 use builder::Builder;
 use exit::Exit;
-use outline::Outline;
+use heat::Heat;
+use inline::Inliner;
+use method::Method;
 use variables::Variables;
 
 use crate::host::{Host, MethodHandle};
@@ -48,14 +59,14 @@ pub fn import(host: &dyn Host, method: MethodHandle, options: &Options) -> Resul
     if body.il.len() > MAX_IL_BYTES {
         return Err(Decline::new(DeclineKind::Limit, "more than 16 MiB of IL"));
     }
-    calls::check_convention(&body.signature)?;
-    let outline = Outline::new(&body)?;
-    let mut builder = Builder::new(host, options);
-    let variables = Variables::of_root(&mut builder, &body, &outline)?;
-    if let Some(init) = &body.class_init {
+    let mut builder = Builder::new(host, options, Inliner::new(method, body.il.len()));
+    let method = Method::new(host, body)?;
+    let variables = Variables::of_root(&mut builder, &method)?;
+    if let Some(init) = &method.body.class_init {
         lookup::initialize_class(&mut builder, init)?;
     }
-    let exit = Exit::new(&mut builder, &body, variables.this)?;
-    reader::read(&mut builder, &body, &outline, variables, exit)?;
+    let exit = Exit::of_root(&mut builder, &method.body, variables.this)?;
+    reader::read(&mut builder, &method, variables, exit, Heat::of_root(&method))?;
+    builder.inliner.report(host)?;
     Ok(builder.function)
 }

@@ -9,6 +9,10 @@ pub(super) struct Outline {
     pub blocks: Vec<BlockOutline>,
     pub arguments: Vec<Usage>,
     pub locals: Vec<Usage>,
+    /// It has `localloc`, `jmp` or an explicit tail call.
+    pub needs_own_frame: bool,
+    /// It has a virtual call or a cast.
+    pub tests_classes: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -16,20 +20,36 @@ pub(super) struct BlockOutline {
     pub start: u32,
     /// Live or not. The method's entry and a handler's each count as one.
     pub incoming_edges: u32,
+    /// It lies between a backward branch and its target.
+    pub is_in_loop: bool,
+    pub throws: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Usage {
-    pub is_used: bool,
-    pub is_assigned: bool,
+    pub loads: u32,
+    pub stores: u32,
     pub is_address_taken: bool,
+}
+
+impl Usage {
+    pub fn is_used(self) -> bool {
+        self.loads > 0 || !self.is_read_only()
+    }
+
+    pub fn is_read_only(self) -> bool {
+        self.stores == 0 && !self.is_address_taken
+    }
 }
 
 #[derive(Clone, Copy, Default)]
 struct Mark {
     starts_instruction: bool,
     starts_block: bool,
+    throws: bool,
     incoming_edges: u32,
+    /// The end of the last branch back to here.
+    loop_end: u32,
 }
 
 struct Marks(Vec<Mark>);
@@ -42,15 +62,25 @@ impl Marks {
         mark.incoming_edges += edges;
         Ok(())
     }
+
+    /// A branch that ends at `end`.
+    fn branch(&mut self, end: u32, target: u32) -> Result<()> {
+        self.start_block(target, 1)?;
+        if target < end {
+            self.0[target as usize].loop_end = end;
+        }
+        Ok(())
+    }
 }
 
 impl Outline {
     pub fn new(body: &MethodBody) -> Result<Self> {
-        let argument_count = usize::from(body.signature.has_this) + body.signature.parameters.len();
         let mut outline = Self {
             blocks: Vec::new(),
-            arguments: vec![Usage::default(); argument_count],
+            arguments: vec![Usage::default(); body.signature.operand_count()],
             locals: vec![Usage::default(); body.locals.len()],
+            needs_own_frame: false,
+            tests_classes: false,
         };
         let mut marks = Marks(vec![Mark::default(); body.il.len() + 1]);
         marks.start_block(0, 1)?;
@@ -68,22 +98,26 @@ impl Outline {
         while (offset as usize) < body.il.len() {
             let instruction = decode(body.il, offset)?;
             marks.0[offset as usize].starts_instruction = true;
+            marks.0[offset as usize].throws = matches!(instruction.op, Op::Throw | Op::Rethrow);
+            outline.needs_own_frame |=
+                instruction.prefixes.tail || matches!(instruction.op, Op::LocalAlloc | Op::Jump(_));
             offset = instruction.next;
             let mut falls_through = true;
             match instruction.op {
-                Op::LoadVariable(variable) => _ = outline.usage(variable)?,
-                Op::StoreVariable(variable) => outline.usage(variable)?.is_assigned = true,
+                Op::LoadVariable(variable) => outline.usage(variable)?.loads += 1,
+                Op::StoreVariable(variable) => outline.usage(variable)?.stores += 1,
+                Op::CallVirtual(_) | Op::CastClass(_) | Op::IsInstance(_) => outline.tests_classes = true,
                 Op::LoadVariableAddress(variable) => outline.usage(variable)?.is_address_taken = true,
                 Op::BranchIf { target, .. } | Op::BranchCompare { target, .. } => {
-                    marks.start_block(target, 1)?;
+                    marks.branch(offset, target)?;
                     marks.start_block(offset, 0)?;
                 }
                 Op::Switch(targets) => {
-                    targets.iter().try_for_each(|target| marks.start_block(target, 1))?;
+                    targets.iter().try_for_each(|target| marks.branch(offset, target))?;
                     marks.start_block(offset, 0)?;
                 }
                 Op::Branch(target) | Op::Leave(target) => {
-                    marks.start_block(target, 1)?;
+                    marks.branch(offset, target)?;
                     falls_through = false;
                 }
                 Op::Return | Op::Throw | Op::Rethrow | Op::EndFinally | Op::EndFilter | Op::Jump(_) => {
@@ -94,11 +128,19 @@ impl Outline {
             marks.0[offset as usize].incoming_edges += u32::from(falls_through);
         }
 
-        for (start, mark) in (0..).zip(&marks.0[..body.il.len()]).filter(|(_, mark)| mark.starts_block) {
-            if !mark.starts_instruction {
-                return Err(Decline::invalid("an offset lies inside an instruction"));
+        let mut loop_end = 0;
+        for (start, mark) in (0..).zip(&marks.0[..body.il.len()]) {
+            if mark.starts_block {
+                if !mark.starts_instruction {
+                    return Err(Decline::invalid("an offset lies inside an instruction"));
+                }
+                loop_end = mark.loop_end.max(loop_end);
+                let (incoming_edges, is_in_loop) = (mark.incoming_edges, start < loop_end);
+                outline.blocks.push(BlockOutline { start, incoming_edges, is_in_loop, throws: false });
             }
-            outline.blocks.push(BlockOutline { start, incoming_edges: mark.incoming_edges });
+            if let Some(block) = outline.blocks.last_mut().filter(|_| mark.throws) {
+                block.throws = true;
+            }
         }
         Ok(outline)
     }
@@ -108,8 +150,6 @@ impl Outline {
             Variable::Argument(number) => self.arguments.get_mut(usize::from(number)),
             Variable::Local(number) => self.locals.get_mut(usize::from(number)),
         };
-        let usage = usage.ok_or_else(|| Decline::invalid("no such argument or local"))?;
-        usage.is_used = true;
-        Ok(usage)
+        usage.ok_or_else(|| Decline::invalid("no such argument or local"))
     }
 }

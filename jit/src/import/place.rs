@@ -35,6 +35,10 @@ impl Item {
         Self::Struct(StructValue { address: Address::new(slot, 0), layout, is_exposed: false })
     }
 
+    pub fn is_exposed(self) -> bool {
+        matches!(self, Self::Struct(value) if value.is_exposed)
+    }
+
     pub fn scalar(self) -> Result<Value> {
         match self {
             Self::Scalar(value) => Ok(value),
@@ -66,7 +70,11 @@ impl Item {
     pub fn snapshot(self, builder: &mut Builder) -> Self {
         match self {
             Self::Scalar(value) if !builder.function.is_variable(value) => self,
-            Self::Scalar(value) => builder.compute(builder.type_of(value), Op::Copy(value)).into(),
+            Self::Scalar(value) => {
+                let copy = builder.compute(builder.type_of(value), Op::Copy(value));
+                builder.classes.inherit(copy, value);
+                copy.into()
+            }
             Self::Struct(value) => Self::in_slot(value.copy_to_slot(builder), value.layout),
         }
     }

@@ -8,50 +8,67 @@ use super::exit::Exit;
 use super::fields::{self, FieldSite};
 use super::flow::Flow;
 use super::handlers::{self, Handlers};
+use super::heat::Heat;
 use super::intrinsics::{self, CallSite};
-use super::outline::Outline;
+use super::join::Paths;
+use super::method::Method;
 use super::place::Item;
 use super::stack::{Entry, Stack};
 use super::variables::Variables;
 use super::{
-    Builder, arithmetic, arrays, boxing, branches, calls, casts, construct, conversions, indirect, layouts, lookup,
-    regions, tail_calls, tokens,
+    Builder, arithmetic, arrays, boxing, branches, calls, casts, construct, conversions, indirect, invoke, layouts,
+    lookup, regions, tail_calls, tokens,
 };
 use crate::Decline;
 use crate::host::{CallKind, CallTarget, Convention, Helper, Host, IlType, MethodBody, Result, Token};
 use crate::il::{Element, Instruction, Op, Variable, decode};
 
-/// Appends the body to the builder's current block.
+/// Appends the body to the builder's current block. Gives the returns of an inlined callee.
 pub(super) fn read(
     builder: &mut Builder,
-    body: &MethodBody,
-    outline: &Outline,
+    method: &Method,
     variables: Variables,
     exit: Exit,
-) -> Result<()> {
-    let tree = regions::build(&mut builder.function, exit.region, &body.clauses, &outline.blocks)?;
-    let flow = Flow::new(&outline.blocks, &tree.of_block, body.il.len() as u32);
-    let mut reader =
-        Reader { body, variables, exit, flow, handlers: Handlers::new(tree.clauses), stack: Stack::default() };
+    heat: Heat,
+) -> Result<Paths> {
+    let (body, blocks) = (&method.body, &method.outline.blocks);
+    let tree = regions::build(&mut builder.function, exit.region, &body.clauses, blocks)?;
+    let flow = Flow::new(blocks, &tree.of_block, body.il.len() as u32, builder.initialized);
+    let (handlers, stack) = (Handlers::new(tree.clauses), Stack::default());
+    let mut reader = Reader { method, body, variables, exit, flow, handlers, stack, heat, runs_first: false };
     reader.flow.jump(builder, &reader.stack, 0)?;
-    while let Some(il) = reader.flow.next(builder, &mut reader.stack)? {
+    while let Some(visit) = reader.flow.next(builder, &mut reader.stack)? {
         reader.handlers.reach(builder, &mut reader.flow)?;
-        reader.block(builder, il)?;
+        if !visit.is_merged && method.counts.get(visit.index) == Some(&Some(0)) {
+            builder.function.blocks[builder.block].cold = true;
+        }
+        reader.heat = if handlers::is_exceptional(builder) { Heat::Cold } else { heat.of_block(method, visit.index) };
+        reader.runs_first = visit.index == 0 && visit.is_merged;
+        builder.inliner.note_read(visit.il.len());
+        reader.block(builder, visit.il)?;
+        if reader.runs_first {
+            reader.flow.initialized = builder.initialized;
+        }
     }
-    Ok(())
+    Ok(reader.exit.into_returns())
 }
 
 struct Reader<'body> {
+    method: &'body Method<'body>,
     body: &'body MethodBody<'body>,
     variables: Variables,
     exit: Exit,
     flow: Flow,
     handlers: Handlers<'body>,
     stack: Stack,
+    /// That of the current block.
+    heat: Heat,
+    /// The current block runs once, outside any try, before all the others.
+    runs_first: bool,
 }
 
-#[derive(PartialEq)]
-enum Step {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Step {
     Next,
     EndOfBlock,
 }
@@ -61,7 +78,7 @@ impl<'body> Reader<'body> {
         let mut offset = il.start;
         while offset < il.end {
             let instruction = decode(self.body.il, offset)?;
-            builder.il_offset = offset;
+            builder.locate(offset);
             if self.control(builder, &instruction)? == Step::EndOfBlock {
                 return Ok(());
             }
@@ -92,13 +109,14 @@ impl<'body> Reader<'body> {
             Op::Switch(targets) => branches::switch(builder, flow, stack, targets, next),
             Op::Return => self.exit.emit_return(builder, stack),
             Op::Throw => handlers::throw(builder, stack),
-            Op::Rethrow => handlers::rethrow(builder),
+            Op::Rethrow => handlers::rethrow(builder, self.exit.region),
             Op::Leave(target) => self.handlers.leave(builder, flow, target),
-            Op::EndFinally => handlers::end_finally(builder),
-            Op::EndFilter => handlers::end_filter(builder, stack),
+            Op::EndFinally => handlers::end_finally(builder, self.exit.region),
+            Op::EndFilter => handlers::end_filter(builder, stack, self.exit.region),
             Op::Jump(token) => self.jump_to_method(builder, token),
             Op::Call(token) => return self.call(builder, instruction, token, CallKind::Call),
             Op::CallVirtual(token) => return self.call(builder, instruction, token, CallKind::Virtual),
+            Op::NewObject(token) => return construct::new_object(builder, stack, self.body.scope, token, self.heat),
             Op::CallIndirect(token) => {
                 let signature = builder.host.resolve_signature(self.body.scope, token)?;
                 if signature.convention == Convention::Unmanaged {
@@ -133,6 +151,15 @@ impl<'body> Reader<'body> {
         // An array's `Address` skips its test of the element type when it is given none.
         if instruction.prefixes.readonly && plan.context_argument.is_some() {
             plan.context_argument = Some(lookup::null());
+        }
+        if !instruction.prefixes.tail {
+            return invoke::call(
+                builder,
+                &mut self.stack,
+                &plan,
+                self.heat,
+                self.method.likely_class(instruction.next),
+            );
         }
         let call = calls::prepare_from_stack(builder, &mut self.stack, &plan)?;
         self.finish_call(
@@ -172,7 +199,7 @@ impl<'body> Reader<'body> {
         let plan = builder.host.resolve_call(self.body.scope, token, None, CallKind::Call)?;
         lookup::deny(builder, plan.denied.as_ref())?;
         for number in (0..=u16::MAX).take(self.variables.argument_count()) {
-            self.stack.push(self.variables.load(builder, Variable::Argument(number)));
+            self.stack.entries.push(self.variables.load(builder, Variable::Argument(number)));
         }
         let call = calls::prepare_from_stack(builder, &mut self.stack, &plan)?;
         if !self.stack.entries.is_empty() || !self.exit.allows_tail_call(builder, &call, plan.signature.result)? {
@@ -190,11 +217,14 @@ impl<'body> Reader<'body> {
         match instruction.op {
             Op::Nop => Ok(()),
             Op::Break => builder.helper_void(Helper::Breakpoint, &[], Effects::Any),
-            Op::StoreVariable(variable) => self.variables.store(builder, stack, variable),
+            Op::LoadVariable(variable) => {
+                stack.entries.push(self.variables.load(builder, variable));
+                Ok(())
+            }
+            Op::StoreVariable(variable) => self.variables.store(builder, stack, self.method, variable, self.runs_first),
             Op::Duplicate => stack.duplicate(builder),
             Op::Pop => stack.discard(1),
             Op::LoadToken(token) => tokens::load_token(builder, stack, scope, token),
-            Op::NewObject(token) => construct::new_object(builder, stack, scope, token),
             Op::LoadFunction(token) => calls::load_function(builder, stack, scope, token, prefixes.constrained, false),
             Op::LoadVirtualFunction(token) => calls::load_function(builder, stack, scope, token, None, true),
             Op::StoreIndirect(stored) => indirect::store(builder, stack, element(stored)?, volatile),
@@ -209,8 +239,11 @@ impl<'body> Reader<'body> {
                 fields::store(builder, stack, FieldSite { scope, token, has_object: false, volatile })
             }
             Op::StoreElement(stored) => arrays::store(builder, stack, element(stored)?),
-            Op::CastClass(token) => casts::cast(builder, stack, scope, token, true),
-            Op::IsInstance(token) => casts::cast(builder, stack, scope, token, false),
+            Op::CastClass(token) | Op::IsInstance(token) => {
+                let (throws, likely) =
+                    (instruction.op == Op::CastClass(token), self.method.likely_class(instruction.next));
+                casts::cast(builder, stack, scope, token, throws, likely)
+            }
             Op::UnboxAny(token) => boxing::unbox_any(builder, stack, scope, token),
             Op::Box(token) => {
                 let item = stack.pop(builder)?;
@@ -236,7 +269,6 @@ impl<'body> Reader<'body> {
         let element = |element| element_type(host, self.body, element);
         let field = |token, has_object| FieldSite { scope, token, has_object, volatile: prefixes.volatile };
         Ok(Item::Scalar(match instruction.op {
-            Op::LoadVariable(variable) => return Ok(self.variables.load(builder, variable)),
             Op::LoadIndirect(loaded) => return indirect::load(builder, stack, element(loaded)?, prefixes.volatile),
             Op::LoadField(token) => return fields::load(builder, stack, field(token, true)),
             Op::LoadStatic(token) => return fields::load(builder, stack, field(token, false)),

@@ -5,9 +5,10 @@
 
 use std::rc::Rc;
 
-use ir::{Address, Type, Value};
+use ir::{Access, Address, Type, Value};
 
-use super::place::Item;
+use super::layouts::Shape;
+use super::place::{Item, StructValue};
 use super::{Builder, boxing, tokens};
 use crate::host::{BoxPlan, ClassHandle, MethodHandle, Result, Token, TokenPlan};
 use crate::{Decline, DeclineKind};
@@ -50,6 +51,24 @@ impl Entry {
         }
     }
 
+    /// As an argument or result of an inlined callee. A box stays unmade only if the entry `is_used_once`.
+    pub fn passed_as(&self, builder: &mut Builder, shape: Shape, is_used_once: bool) -> Result<Self> {
+        let item = match (&self.meaning, shape) {
+            (Meaning::TypeObject(_), Shape::Scalar(Access::Ref)) => return Ok(self.clone()),
+            (Meaning::Boxed(plan, _), Shape::Scalar(Access::Ref)) if is_used_once && !boxing::needs_context(plan) => {
+                return Ok(self.clone());
+            }
+            _ => self.materialize(builder)?,
+        };
+        Ok(Self::plain(match shape {
+            Shape::Scalar(access) => builder.normalize(item.scalar()?, access)?.into(),
+            Shape::Struct(layout) => {
+                let is_exposed = item.is_exposed();
+                Item::Struct(StructValue { address: item.struct_address(builder, layout)?, layout, is_exposed })
+            }
+        }))
+    }
+
     fn names(&self, variable: Value) -> bool {
         match self.item {
             Item::Scalar(value) => value == variable,
@@ -90,6 +109,11 @@ impl Stack {
 
     pub fn peek_mut(&mut self, depth: usize) -> Result<&mut Entry> {
         self.entries.iter_mut().nth_back(depth).ok_or_else(underflow)
+    }
+
+    /// The top `count` entries, from the deepest.
+    pub fn top(&self, count: usize) -> Result<&[Entry]> {
+        Ok(&self.entries[self.entries.len().checked_sub(count).ok_or_else(underflow)?..])
     }
 
     pub fn pop_entry(&mut self) -> Result<Entry> {
@@ -151,11 +175,7 @@ impl Stack {
 
     /// Call this before a store or a call, which is to consume the top `operands` entries first.
     pub fn release_memory(&mut self, builder: &mut Builder, operands: usize) {
-        self.snapshot_where(
-            builder,
-            operands,
-            |_, entry| matches!(entry.item, Item::Struct(value) if value.is_exposed),
-        );
+        self.snapshot_where(builder, operands, |_, entry| entry.item.is_exposed());
     }
 
     fn snapshot_where(&mut self, builder: &mut Builder, spared: usize, is_at_risk: impl Fn(&Builder, &Entry) -> bool) {

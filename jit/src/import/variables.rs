@@ -5,25 +5,34 @@ use ir::{Access, Address, Alias, Op, ParamType, SlotRole, Source, Type, Value};
 use super::Builder;
 use super::layouts::{self, Shape};
 use super::lookup::GenericContext;
-use super::outline::{Outline, Usage};
+use super::method::Method;
+use super::outline::Usage;
 use super::place::{Item, Place, StructValue};
-use super::stack::Stack;
-use crate::host::{ContextSource, IlType, MethodBody, Result};
+use super::stack::{Entry, Stack};
+use crate::host::{ContextSource, IlType, Result};
 use crate::il::Variable;
 use crate::{Decline, DeclineKind};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Storage {
     Variable(Value, Access),
-    Slot { address: Value, shape: Shape, is_exposed: bool },
+    /// In an inlined callee, what never changes needs no storage.
+    Fixed(Entry),
+    Slot {
+        address: Value,
+        shape: Shape,
+        is_exposed: bool,
+    },
 }
 
+#[derive(Default)]
 pub(super) struct Variables {
     arguments: Vec<Storage>,
     /// `None` for a local that the IL never names.
     locals: Vec<Option<Storage>>,
     /// As it was on entry.
     pub this: Option<Value>,
+    pinned: Vec<(Place, Shape)>,
 }
 
 fn param_type(shape: Shape) -> ParamType {
@@ -59,32 +68,32 @@ fn add_parameter(builder: &mut Builder, ty: ParamType) -> Result<u16> {
 
 impl Variables {
     /// Gives the function its signature, and fills its entry block.
-    pub fn of_root(builder: &mut Builder, body: &MethodBody, outline: &Outline) -> Result<Self> {
-        let signature = &body.signature;
+    pub fn of_root(builder: &mut Builder, method: &Method) -> Result<Self> {
+        let (body, signature) = (&method.body, &method.body.signature);
         let result = signature.result.map(|ty| layouts::shape(builder, ty)).transpose()?;
         builder.function.signature.result = result.map(param_type);
         builder.function.signature.has_this = signature.has_this;
 
-        let mut variables = Self { arguments: Vec::new(), locals: Vec::new(), this: None };
+        let mut variables = Self::default();
         let mut arrivals = Vec::new();
         if signature.has_this {
-            let ty = if body.this_is_byref { IlType::ByRef } else { IlType::Ref };
-            variables.this = variables.receive(builder, ty, Source::This, outline, &mut arrivals)?;
+            variables.this = variables.receive(builder, this_type(method), Source::This, method, &mut arrivals)?;
         }
         if signature.has_context_argument {
             let parameter = add_parameter(builder, ParamType::Scalar(Type::I64))?;
-            builder.context =
-                Some(GenericContext { value: builder.compute(Type::I64, Op::Param(parameter)), parameter });
+            builder.context = Some(GenericContext::Value(builder.compute(Type::I64, Op::Param(parameter))));
+            builder.context_parameter = Some(parameter);
         }
         if body.generic_context == Some(ContextSource::This) {
-            builder.context = variables.this.map(|value| GenericContext { value, parameter: 0 });
+            builder.context = variables.this.map(GenericContext::Value);
+            builder.context_parameter = variables.this.map(|_| 0);
         }
         if body.keep_context_alive {
-            builder.function.kept_context = builder.context.map(|context| context.parameter);
+            builder.function.kept_context = builder.context_parameter;
         }
         for &ty in &signature.parameters {
             let source = Source::Argument(variables.arguments.len() as u16);
-            variables.receive(builder, ty, source, outline, &mut arrivals)?;
+            variables.receive(builder, ty, source, method, &mut arrivals)?;
         }
         for (storage, arrived) in arrivals {
             match storage {
@@ -97,18 +106,88 @@ impl Variables {
                     }
                 }
                 Storage::Slot { address, shape, .. } => place(address).store(builder, shape, arrived.into())?,
+                Storage::Fixed(_) => unreachable!("a parameter has storage"),
             }
         }
-
-        for ((number, local), &usage) in (0..=u16::MAX).zip(&body.locals).zip(&outline.locals) {
-            let shape = usage.is_used.then(|| layouts::shape(builder, local.ty)).transpose()?;
-            let storage = shape.map(|shape| allocate(builder, shape, Source::Local(number), usage, local.pinned));
-            if let Some(storage) = storage.filter(|_| body.init_locals) {
-                clear_all_but_references(builder, storage);
-            }
-            variables.locals.push(storage);
-        }
+        variables.add_locals(builder, method)?;
         Ok(variables)
+    }
+
+    /// Binds the arguments of a call that is being inlined.
+    pub fn of_inlinee(builder: &mut Builder, callee: &Method, operands: &[Entry]) -> Result<Self> {
+        let (signature, outline) = (&callee.body.signature, &callee.outline);
+        let has_loops = outline.blocks.iter().any(|block| block.is_in_loop);
+        // A filter of the caller can change its locals before the callee's finally reads them.
+        let has_handlers = !callee.body.clauses.is_empty();
+        let types = signature.has_this.then(|| this_type(callee)).into_iter().chain(signature.parameters.clone());
+        let mut variables = Self::default();
+        for ((number, ty), (operand, &usage)) in (0..=u16::MAX).zip(types).zip(operands.iter().zip(&outline.arguments))
+        {
+            let is_this = signature.has_this && number == 0;
+            let shape = layouts::shape(builder, ty)?;
+            let mut entry = operand.passed_as(builder, shape, usage.loads <= 1 && !has_loops && !is_this)?;
+            let is_context = is_this && callee.body.generic_context == Some(ContextSource::This);
+            if is_context || usage.is_read_only() && (has_handlers || entry.item.is_exposed()) {
+                entry.item = entry.item.snapshot(builder);
+            }
+            if is_this {
+                variables.this = Some(entry.item.scalar()?);
+            }
+            let storage = if usage.is_read_only() {
+                Storage::Fixed(entry)
+            } else {
+                let (storage, item) =
+                    (allocate(builder, shape, Source::Temporary, usage, false), entry.materialize(builder)?);
+                storage.declare(builder, callee, Variable::Argument(number));
+                match storage {
+                    Storage::Variable(variable, _) => builder.assign(variable, Op::Copy(item.scalar()?)),
+                    Storage::Slot { address, .. } => place(address).store(builder, shape, item)?,
+                    Storage::Fixed(_) => unreachable!("storage was just allocated"),
+                }
+                storage
+            };
+            variables.arguments.push(storage);
+        }
+        builder.share_newest();
+        variables.add_locals(builder, callee)?;
+        Ok(variables)
+    }
+
+    fn add_locals(&mut self, builder: &mut Builder, method: &Method) -> Result<()> {
+        let is_inlined = builder.inliner.is_in_callee();
+        for ((number, local), &usage) in (0..=u16::MAX).zip(&method.body.locals).zip(&method.outline.locals) {
+            if !usage.is_used() {
+                self.locals.push(None);
+                continue;
+            }
+            let shape = layouts::shape(builder, local.ty)?;
+            let source = if is_inlined { Source::Temporary } else { Source::Local(number) };
+            let storage = allocate(builder, shape, source, usage, local.pinned);
+            storage.declare(builder, method, Variable::Local(number));
+            // References start as null without being told to, but a callee may run many times in one frame.
+            let is_null = !is_inlined && matches!(shape, Shape::Scalar(Access::Ref | Access::Byref));
+            match storage {
+                Storage::Variable(variable, access) if is_inlined || method.body.init_locals && !is_null => {
+                    let zero = builder.constant(access.value_type(), 0);
+                    builder.assign(variable, Op::Copy(zero));
+                }
+                Storage::Slot { address, .. } => {
+                    if method.body.init_locals && !is_null {
+                        place(address).clear(builder, shape);
+                    }
+                    if local.pinned && matches!(shape, Shape::Scalar(Access::Ref | Access::Byref)) {
+                        self.pinned.push((place(address), shape));
+                    }
+                }
+                _ => {}
+            }
+            self.locals.push(Some(storage));
+        }
+        Ok(())
+    }
+
+    pub fn pinned(&self) -> Vec<(Place, Shape)> {
+        self.pinned.clone()
     }
 
     /// Gives the value of a scalar parameter on entry. One that has yet to reach its storage joins `arrivals`, since
@@ -118,17 +197,18 @@ impl Variables {
         builder: &mut Builder,
         ty: IlType,
         source: Source,
-        outline: &Outline,
+        method: &Method,
         arrivals: &mut Vec<(Storage, Value)>,
     ) -> Result<Option<Value>> {
-        let usage = outline.arguments[self.arguments.len()];
+        let usage = method.outline.arguments[self.arguments.len()];
         let shape = layouts::shape(builder, ty)?;
         let parameter = add_parameter(builder, param_type(shape))?;
         let storage = allocate(builder, shape, source, usage, false);
-        self.arguments.push(storage);
+        storage.declare(builder, method, Variable::Argument(self.arguments.len() as u16));
+        self.arguments.push(storage.clone());
         Ok(match storage {
             Storage::Variable(variable, access)
-                if access.bytes() >= 4 && !(source == Source::This && usage.is_assigned) =>
+                if access.bytes() >= 4 && !(source == Source::This && usage.stores > 0) =>
             {
                 builder.assign(variable, Op::Param(parameter));
                 Some(variable)
@@ -144,6 +224,7 @@ impl Variables {
                 }
                 None
             }
+            Storage::Fixed(_) => unreachable!("a parameter has storage"),
         })
     }
 
@@ -151,33 +232,52 @@ impl Variables {
         self.arguments.len()
     }
 
-    fn storage(&self, variable: Variable) -> Storage {
+    fn storage(&self, variable: Variable) -> &Storage {
         match variable {
-            Variable::Argument(number) => self.arguments[usize::from(number)],
-            Variable::Local(number) => self.locals[usize::from(number)].expect("the outline saw each use"),
+            Variable::Argument(number) => &self.arguments[usize::from(number)],
+            Variable::Local(number) => self.locals[usize::from(number)].as_ref().expect("the outline saw each use"),
         }
     }
 
-    pub fn load(&self, builder: &mut Builder, variable: Variable) -> Item {
-        match self.storage(variable) {
+    pub fn load(&self, builder: &mut Builder, variable: Variable) -> Entry {
+        Entry::plain(match *self.storage(variable) {
+            Storage::Fixed(ref entry) => return entry.clone(),
             Storage::Variable(value, _) => value.into(),
             Storage::Slot { address, shape: Shape::Struct(layout), is_exposed } => {
                 Item::Struct(StructValue { address: Address::new(address, 0), layout, is_exposed })
             }
             Storage::Slot { address, shape, .. } => place(address).load(builder, shape),
-        }
+        })
     }
 
     pub fn address(&self, variable: Variable) -> Value {
-        let Storage::Slot { address, .. } = self.storage(variable) else { unreachable!("the outline saw each use") };
+        let Storage::Slot { address, .. } = *self.storage(variable) else { unreachable!("the outline saw each use") };
         address
     }
 
-    pub fn store(&self, builder: &mut Builder, stack: &mut Stack, variable: Variable) -> Result<()> {
+    /// `runs_first` says that the store runs once, and before all code that is still to be read.
+    pub fn store(
+        &mut self,
+        builder: &mut Builder,
+        stack: &mut Stack,
+        method: &Method,
+        target: Variable,
+        runs_first: bool,
+    ) -> Result<()> {
         let item = stack.pop(builder)?;
-        match self.storage(variable) {
+        match *self.storage(target) {
+            Storage::Fixed(_) => unreachable!("the outline saw each store"),
             Storage::Variable(variable, access) => {
                 let value = builder.normalize(item.scalar()?, access)?;
+                if let Variable::Local(number) = target
+                    && method.outline.locals[usize::from(number)].stores == 1
+                {
+                    builder.classes.inherit(variable, value);
+                    if runs_first && builder.inliner.is_in_callee() && !builder.function.is_variable(value) {
+                        self.locals[usize::from(number)] = Some(Storage::Fixed(Entry::plain(value)));
+                        return Ok(());
+                    }
+                }
                 stack.release_variable(builder, variable);
                 if stack.holds(value) {
                     builder.assign(variable, Op::Copy(value));
@@ -202,15 +302,14 @@ fn place(slot: Value) -> Place {
     Place::valid(Address::new(slot, 0), Alias::Any)
 }
 
-/// References start as null without being told to.
-fn clear_all_but_references(builder: &mut Builder, storage: Storage) {
-    match storage {
-        Storage::Variable(_, Access::Ref | Access::Byref)
-        | Storage::Slot { shape: Shape::Scalar(Access::Ref | Access::Byref), .. } => {}
-        Storage::Variable(variable, access) => {
-            let zero = builder.constant(access.value_type(), 0);
-            builder.assign(variable, Op::Copy(zero));
+fn this_type(method: &Method) -> IlType {
+    if method.body.this_is_byref { IlType::ByRef } else { IlType::Ref }
+}
+
+impl Storage {
+    fn declare(&self, builder: &mut Builder, method: &Method, variable: Variable) {
+        if let Self::Variable(value, Access::Ref) = *self {
+            builder.classes.declare(value, method.body.scope, variable);
         }
-        Storage::Slot { address, shape, .. } => place(address).clear(builder, shape),
     }
 }

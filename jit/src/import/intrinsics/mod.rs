@@ -11,7 +11,7 @@ mod types;
 use super::stack::Stack;
 use super::{Builder, arrays};
 use crate::Decline;
-use crate::host::{CallPlan, Intrinsic, Result, Signature, TypeInfo};
+use crate::host::{CallPlan, Comparer, Intrinsic, KnownClass, Result, Signature, TypeInfo};
 
 #[derive(Clone, Copy)]
 pub(super) struct CallSite {
@@ -56,6 +56,7 @@ pub(super) fn expand(builder: &mut Builder, stack: &mut Stack, plan: &CallPlan, 
         ("System.Runtime.InteropServices", "MemoryMarshal") => memory::memory_marshal(builder, stack, &callee)?,
         // Reflection's stubs call this for no result, only to keep their target from being inlined.
         ("System.StubHelpers", _) if callee.name == "NextCallReturnAddress" && site.result_is_dropped => {
+            builder.inliner.is_disabled = true;
             stack.push(builder.constant(ir::Type::I64, 0));
             true
         }
@@ -69,4 +70,26 @@ pub(super) fn expand(builder: &mut Builder, stack: &mut Stack, plan: &CallPlan, 
         return Err(Decline::unsupported("the body of an intrinsic that must be expanded"));
     }
     Ok(expanded)
+}
+
+/// Records what is known about the result of an intrinsic that was called or inlined.
+pub(super) fn describe_result(builder: &mut Builder, stack: &Stack, plan: &CallPlan) -> Result<()> {
+    let Some(Intrinsic::Named {
+        namespace: "System.Collections.Generic",
+        class,
+        method: "get_Default",
+        class_arguments,
+        ..
+    }) = &plan.intrinsic
+    else {
+        return Ok(());
+    };
+    let (comparer, of) = match (*class, &class_arguments[..]) {
+        ("EqualityComparer`1", [of]) => (Comparer::Equality, of.class),
+        ("Comparer`1", [of]) => (Comparer::Order, of.class),
+        _ => return Ok(()),
+    };
+    let class = builder.host.default_comparer(comparer, of).ok().flatten();
+    builder.classes.set(stack.peek(0)?.item.scalar()?, class.map(KnownClass::exactly));
+    Ok(())
 }

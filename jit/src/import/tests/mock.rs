@@ -63,6 +63,8 @@ impl Host for Mock {
             context_argument: None,
             construction: (kind == CallKind::New).then_some(Construction::Value(PAIR)),
             intrinsic: None,
+            result_class: None,
+            inspects_caller: false,
             denied: None,
         })
     }

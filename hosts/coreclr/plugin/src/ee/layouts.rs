@@ -27,6 +27,10 @@ impl Class {
 impl Context {
     pub const METHOD_BEING_COMPILED: Self = Self(1);
 
+    pub fn of_class(class: Class) -> Self {
+        Self(class.0 | 1)
+    }
+
     /// The low bit tells a class from a method.
     pub fn is_method(self) -> bool {
         self.0 & 1 == 0
@@ -118,15 +122,22 @@ pub mod method_flag {
     pub const FINAL: u32 = 0x10;
     pub const SYNCHRONIZED: u32 = 0x20;
     pub const VIRTUAL: u32 = 0x40;
+    pub const ABSTRACT: u32 = 0x400;
+    pub const AGGRESSIVE_INLINING: u32 = 0x1_0000;
     pub const DELEGATE_INVOKE: u32 = 0x4_0000;
+    pub const PINVOKE: u32 = 0x8_0000;
     pub const INTRINSIC: u32 = 0x40_0000;
+    pub const DONT_INLINE: u32 = 0x1000_0000;
+    pub const DONT_INLINE_CALLER: u32 = 0x2000_0000;
 }
 
 /// `CorInfoFlag`, for classes.
 pub mod class_flag {
+    pub const SEALED: u32 = 0x10;
     pub const INTRINSIC: u32 = 0x200;
     pub const ABSTRACT: u32 = 0x400;
     pub const VALUE_CLASS: u32 = 0x1_0000;
+    pub const SHARED: u32 = 0x2_0000;
     pub const VARIABLE_SIZE: u32 = 0x4_0000;
     pub const ARRAY: u32 = 0x8_0000;
     pub const INTERFACE: u32 = 0x20_0000;

@@ -4,6 +4,7 @@
 //! error trap. So each callback runs in a trap of its own, with no other code in it.
 
 mod helpers;
+mod insight;
 mod layouts;
 mod memory;
 
@@ -11,6 +12,7 @@ use std::ffi::{CStr, c_char, c_void};
 use std::marker::PhantomData;
 use std::ptr::{self, NonNull};
 
+pub use insight::Sample;
 use jit::{Decline, DeclineKind};
 pub use layouts::*;
 pub use memory::{CodeMemory, FuncletKind};
@@ -235,6 +237,10 @@ impl<'request> Ee<'request> {
 
     pub fn method_type_arguments(self, method: Method) -> impl Iterator<Item = Result<Class>> {
         (0..).map_while(move |index| self.method_type_argument(method, index).map(Class::non_null).transpose())
+    }
+
+    pub fn object_class(self) -> Result<Class> {
+        self.builtin_class(0)
     }
 
     pub fn typed_reference_class(self) -> Result<Class> {

@@ -1,6 +1,5 @@
 //! A method's IL, locals and clauses, and what must happen on entry to it.
 
-use jit::Decline;
 use jit::host::{
     ClassInit, ContextHandle, ContextSource, EhClause, EhClauseKind, Lookup, LookupFallback, MethodBody, MethodHandle,
     Monitor, Scope, Symbol,
@@ -20,16 +19,19 @@ pub fn root<'request>(linker: &Linker<'request>, info: &MethodInfo) -> Result<Me
     body(linker, info, context, class_init)
 }
 
-pub fn inlinee<'request>(linker: &Linker<'request>, method: Method, context: Context) -> Result<MethodBody<'request>> {
-    let ee = linker.ee;
-    let info = ee.method_info(method, context)?.ok_or_else(|| Decline::unsupported("a method with no IL"))?;
+pub fn inlinee<'request>(
+    linker: &Linker<'request>,
+    info: &MethodInfo,
+    context: Context,
+) -> Result<MethodBody<'request>> {
+    let (ee, method) = (linker.ee, info.method);
     let class_init = || match context.as_class() {
         Some(class) => fields::class_init(linker, class),
         None if context == Context::METHOD_BEING_COMPILED => fields::class_init(linker, ee.method_class(method)?),
         None => fields::class_init(linker, ee.method_class(Method(context.0))?),
     };
     let class_init = ee.needs_class_init(Field::default(), method, context)?.then(class_init).transpose()?;
-    body(linker, &info, context, class_init)
+    body(linker, info, context, class_init)
 }
 
 fn body<'request>(

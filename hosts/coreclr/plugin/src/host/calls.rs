@@ -78,6 +78,8 @@ pub fn call<'request>(
         context_argument: signature.has_context_argument.then(|| context_argument(linker, &target)).transpose()?,
         construction: (kind == CallKind::New).then(|| construction(linker, &target)).transpose()?,
         intrinsic: intrinsic(linker.ee, &target)?,
+        result_class: types::reference_class(info.signature.result_type.into(), info.signature.result_class),
+        inspects_caller: info.method_flags & method_flag::DONT_INLINE_CALLER != 0,
         denied: linker.denial(info.access_denied, &info.denial)?,
         signature,
         dispatch,

@@ -2,8 +2,8 @@
 
 use jit::Decline;
 use jit::host::{
-    ClassInit, FieldAccess, FieldPlan, FieldStorage, HelperCall, IlType, InitFlag, InitialData, Lookup, ObjectConstant,
-    StaticBase, Token,
+    ClassHandle, ClassInit, FieldAccess, FieldPlan, FieldStorage, HelperCall, IlType, InitFlag, InitialData,
+    KnownClass, Lookup, ObjectConstant, StaticBase, Token,
 };
 
 use super::linker::{self, Linker};
@@ -29,9 +29,21 @@ pub fn field(linker: &Linker, site: Site, token: Token, access: FieldAccess) -> 
         FieldInfo::STATIC_ADDRESS | FieldInfo::STATIC_RVA if may_be_constant => constant(linker, &token, ty)?,
         _ => None,
     };
+    let mut storage = constant.map_or_else(|| storage(linker, site, &token, &info), Ok)?;
+    let mut class = types::reference_class(info.cor_type, info.class).map(KnownClass::declared);
+    if may_be_constant
+        && (ty, info.accessor) == (IlType::Ref, FieldInfo::STATIC_ADDRESS)
+        && let Some(exact) = ee.final_class_of_static(token.field)?
+    {
+        class = Some(KnownClass::exactly(ClassHandle(exact.0)));
+        if let FieldStorage::Static { base: StaticBase::Address(cell), offset: 0, boxed: false } = storage {
+            storage = FieldStorage::Object(ObjectConstant::Cell(cell));
+        }
+    }
     Ok(FieldPlan {
         ty,
-        storage: constant.map_or_else(|| storage(linker, site, &token, &info), Ok)?,
+        class,
+        storage,
         class_init: needs_init.then(|| owner_init(linker, site, &token)).transpose()?,
         denied: linker.denial(info.access_denied, &info.denial)?,
     })

@@ -2,18 +2,23 @@
 
 mod body;
 mod calls;
+mod classes;
 mod fields;
+mod inlining;
 mod layout;
 mod linker;
 mod memo;
 mod objects;
+mod profile;
 mod types;
 
+use jit::Decline;
 use jit::host::{
-    BoxPlan, CallKind, CallPlan, CallTarget, CastPlan, ClassHandle, ClassTraits, ContextHandle, DelegateConstructor,
-    Dispatch, EntryPoint, FieldAccess, FieldHandle, FieldPlan, FunctionPointer, Helper, Host, InitialData, Lookup,
-    MethodBody, MethodHandle, NativeCallPlan, NewArrayPlan, ObjectConstant, Scope, Signature, StructLayout, Symbol,
-    TailCallPlan, Token, TokenPlan, TypeInfo, UnboxPlan,
+    BoxPlan, CallKind, CallPlan, CallTarget, CastPlan, ClassHandle, ClassTraits, Comparer, ContextHandle,
+    DelegateConstructor, Dispatch, EntryPoint, FieldAccess, FieldHandle, FieldPlan, FunctionPointer, Helper, Host,
+    InitialData, InlineCandidate, KnownClass, Lookup, MethodBody, MethodHandle, NativeCallPlan, NewArrayPlan,
+    NotInlined, ObjectConstant, Override, Profile, Scope, Signature, StructLayout, Symbol, TailCallPlan, Token,
+    TokenPlan, TypeInfo, UnboxPlan, Variable,
 };
 
 use crate::ee::{Class, Context, Ee, Field, Method, MethodInfo, Module, ResolvedToken, Result, TokenKind};
@@ -48,13 +53,28 @@ pub struct CoreClr<'request> {
     calls: Memo<(Site, Token, Option<Token>, u8), CallPlan<'request>>,
     fields: Memo<(Site, Token, u8), FieldPlan>,
     types: Memo<(Site, Token), TypeInfo>,
+    /// `None` for a method with no IL.
+    callees: Memo<(Method, Context), Option<MethodInfo>>,
 }
 
 impl<'request> CoreClr<'request> {
     /// Symbols and layouts get names only `with_names`, as fetching them is slow.
     pub fn new(ee: Ee<'request>, root: &'request MethodInfo, with_names: bool) -> Self {
         let linker = Linker::new(ee, with_names);
-        Self { ee, root, linker, calls: Memo::default(), fields: Memo::default(), types: Memo::default() }
+        Self {
+            ee,
+            root,
+            linker,
+            calls: Memo::default(),
+            fields: Memo::default(),
+            types: Memo::default(),
+            callees: Memo::default(),
+        }
+    }
+
+    fn callee(&self, method: MethodHandle, context: ContextHandle) -> Result<Option<MethodInfo>> {
+        let (method, context) = (Method(method.0), Context(context.0));
+        self.callees.get((method, context), || self.ee.method_info(method, context))
     }
 }
 
@@ -62,7 +82,11 @@ impl Host for CoreClr<'_> {
     fn method_body(&self, method: MethodHandle, context: Option<ContextHandle>) -> Result<MethodBody<'_>> {
         match context {
             None => body::root(&self.linker, self.root),
-            Some(context) => body::inlinee(&self.linker, Method(method.0), Context(context.0)),
+            Some(context) => {
+                let info = self.callee(method, context)?.ok_or_else(|| Decline::unsupported("a method with no IL"))?;
+                let body = body::inlinee(&self.linker, &info, Context(context.0))?;
+                inlining::check_clauses(self.root, &body).map(|()| body)
+            }
         }
     }
 
@@ -191,5 +215,49 @@ impl Host for CoreClr<'_> {
 
     fn can_cast(&self, from: ClassHandle, to: ClassHandle) -> Result<Option<bool>> {
         self.ee.compare_for_cast(Class(from.0), Class(to.0)).map(types::certainty)
+    }
+
+    fn inline_candidate(
+        &self,
+        caller: MethodHandle,
+        callee: MethodHandle,
+        context: ContextHandle,
+    ) -> Result<Option<InlineCandidate<'_>>> {
+        inlining::candidate(self.ee, Method(caller.0), Method(callee.0), || self.callee(callee, context))
+    }
+
+    fn report_inlining(
+        &self,
+        caller: MethodHandle,
+        callee: MethodHandle,
+        verdict: std::result::Result<(), NotInlined>,
+    ) -> Result<()> {
+        self.ee.report_inlining(Method(caller.0), Method(callee.0), verdict.err().map(NotInlined::label))
+    }
+
+    fn find_override(&self, call: &CallPlan, object: KnownClass) -> Result<Option<Override<'_>>> {
+        classes::find_override(&self.linker, call, object)
+    }
+
+    fn class_with_handle(&self, handle: &Symbol) -> Option<ClassHandle> {
+        Some(ClassHandle(handle.address))
+    }
+
+    fn declared_class(&self, scope: Scope, variable: Variable) -> Result<Option<ClassHandle>> {
+        let is_root = scope.method.0 == self.root.method.0;
+        let info = if is_root { Some(*self.root) } else { self.callee(scope.method, scope.context)? };
+        info.map_or(Ok(None), |info| classes::declared(self.ee, &info, variable))
+    }
+
+    fn default_comparer(&self, comparer: Comparer, of: ClassHandle) -> Result<Option<ClassHandle>> {
+        classes::default_comparer(self.ee, comparer, Class(of.0))
+    }
+
+    fn accepts_element(&self, array: KnownClass, element: Option<KnownClass>) -> Result<bool> {
+        classes::accepts_element(self.ee, array, element)
+    }
+
+    fn profile(&self, method: MethodHandle) -> Result<Option<Profile>> {
+        profile::of(&self.linker, Method(method.0))
     }
 }

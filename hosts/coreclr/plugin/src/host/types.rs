@@ -33,6 +33,11 @@ pub fn il_type(ee: Ee, ty: u32, class: Class) -> Result<IlType> {
     }
 }
 
+/// The class that the runtime gave with `ty`, if that is a reference.
+pub fn reference_class(ty: u32, class: Class) -> Option<ClassHandle> {
+    class.non_null().filter(|_| primitive(ty) == Some(IlType::Ref)).map(|class| ClassHandle(class.0))
+}
+
 pub fn info(ee: Ee, class: Class) -> Result<TypeInfo> {
     Ok(TypeInfo { class: ClassHandle(class.0), ty: il_type(ee, ee.class_cor_type(class)?, class)? })
 }

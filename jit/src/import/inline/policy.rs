@@ -1,0 +1,104 @@
+//! How much IL is worth inlining at a call site. Sizes are bytes of IL.
+
+use ir::Address;
+
+use crate::host::{CallPlan, IlType, InlineCandidate, NotInlined};
+use crate::import::Builder;
+use crate::import::heat::Heat;
+use crate::import::place::Item;
+use crate::import::stack::{Entry, Meaning};
+
+/// No larger than the call that it replaces.
+const TINY: usize = 16;
+const MAX_AGGRESSIVE: usize = 4000;
+const MAX_DISCRETIONARY: usize = 320;
+/// Each level takes native stack.
+pub(super) const MAX_DEPTH: usize = 16;
+/// A larger struct stays in memory even if no call takes its address.
+const MAX_PROMOTED_BYTES: u32 = 64;
+
+/// The IL that may still be read for callees. It is linear in the size of the method being compiled.
+pub(super) struct Budget {
+    /// What ordinary call sites may spend.
+    unit: usize,
+    spent: usize,
+}
+
+impl Budget {
+    pub fn new(root_size: usize) -> Self {
+        Self { unit: 400 + 3 * root_size, spent: 0 }
+    }
+
+    pub fn spend(&mut self, size: usize) {
+        self.spent += size;
+    }
+}
+
+/// What the operands of a call promise.
+#[derive(Default)]
+struct Gains {
+    /// The call would take the address of a local struct, which could otherwise live in registers.
+    frees_struct: bool,
+    bonus: usize,
+}
+
+fn gains(builder: &Builder, plan: &CallPlan, operands: &[Entry]) -> Gains {
+    let mut gains = Gains::default();
+    if matches!(plan.signature.result, Some(IlType::Struct(_))) {
+        gains.bonus += 24;
+    }
+    let function = &builder.function;
+    for operand in operands {
+        gains.bonus += match (&operand.meaning, operand.item) {
+            (Meaning::Boxed(..) | Meaning::TypeObject(_), _) => 32,
+            (_, Item::Struct(_)) => 16,
+            (_, Item::Scalar(value)) => match function.slot_of(Address::new(value, 0)) {
+                Some((slot, _)) => {
+                    let layout = function.slots[slot].layout;
+                    gains.frees_struct |=
+                        !builder.layouts.is_scalar(layout) && function.layouts[layout].size <= MAX_PROMOTED_BYTES;
+                    24
+                }
+                None if function.constant_of(value).is_some() => 24,
+                None if builder.classes.is_exact(value) => 16,
+                None => 0,
+            },
+        };
+    }
+    gains
+}
+
+pub(super) fn judge(
+    builder: &Builder,
+    plan: &CallPlan,
+    operands: &[Entry],
+    callee: InlineCandidate,
+    heat: Heat,
+) -> Result<(), NotInlined> {
+    let size = callee.il.len();
+    // The better the site, the more of the budget it may use, so that early calls cannot starve a later loop.
+    let (limit, shares) = if size <= TINY {
+        (TINY, 16)
+    } else if callee.is_aggressive && heat != Heat::Cold {
+        (MAX_AGGRESSIVE, 12)
+    } else {
+        let Gains { frees_struct, bonus } = gains(builder, plan, operands);
+        match (heat, frees_struct) {
+            (Heat::Cold, false) => (TINY, 1),
+            (Heat::Cold, true) => (100, 4),
+            (Heat::Ordinary, false) => (36 + bonus.min(48), 1),
+            (Heat::Warm, false) => (80 + bonus.min(72), 2),
+            (Heat::Ordinary | Heat::Warm, true) => (160, 4),
+            (Heat::Hot, false) => (MAX_DISCRETIONARY.min(128 + 2 * bonus), 4),
+            (Heat::Hot, true) => (MAX_DISCRETIONARY, 6),
+        }
+    };
+    let budget = &builder.inliner.budget;
+    if size > limit {
+        Err(NotInlined::TooLarge)
+    } else if budget.spent + size > budget.unit * shares {
+        Err(NotInlined::OverBudget)
+    } else {
+        Ok(())
+    }
+}
