@@ -3,6 +3,7 @@
 mod declining;
 #[path = "../harness.rs"]
 mod harness;
+mod inlining;
 mod installs;
 mod jitdiff;
 mod listings;

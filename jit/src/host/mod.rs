@@ -155,6 +155,11 @@ pub trait Host {
         Ok(None)
     }
 
+    /// Whether this thread can go on to read a callee, which takes about 10 KiB of its stack.
+    fn has_stack_to_spare(&self) -> bool {
+        true
+    }
+
     /// Tells what became of a candidate at one call site.
     fn report_inlining(
         &self,

@@ -6,8 +6,8 @@ use crate::ee::{Result, jit_flag};
 use crate::request::Request;
 use crate::stack;
 
-/// For the runtime's type loader, under the deepest nest of inlined callees.
-const STACK_NEEDED: usize = 160 << 10;
+/// Mostly for the runtime's type loader. The compiler recurses only to inline, and asks first.
+pub const STACK_NEEDED: usize = 96 << 10;
 
 /// Requests for code in a form that only the runtime's own JIT makes.
 const SPECIAL_FORMS: &[(u64, &str)] = &[

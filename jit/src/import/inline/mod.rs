@@ -98,7 +98,7 @@ pub(super) fn attempt(builder: &mut Builder, stack: &mut Stack, plan: &CallPlan,
     let count = plan.signature.operand_count();
     let operands = stack.top(count)?;
     let verdict = known.transpose().and_then(|known| {
-        check_chain(&builder.inliner.chain, plan.method)?;
+        check_chain(host, &builder.inliner.chain, plan.method)?;
         policy::judge(builder, plan, operands, candidate, heat)?;
         let method = known.map_or_else(|| load(host, plan), Ok);
         remember(builder, key, method.clone());
@@ -148,10 +148,10 @@ fn never_returns(il: &[u8]) -> bool {
     true
 }
 
-fn check_chain(chain: &[MethodHandle], callee: MethodHandle) -> Verdict<()> {
+fn check_chain(host: &dyn Host, chain: &[MethodHandle], callee: MethodHandle) -> Verdict<()> {
     match chain.len() {
         _ if chain.contains(&callee) => Err(NotInlined::Recursive),
-        ..=policy::MAX_DEPTH => Ok(()),
+        ..=policy::MAX_DEPTH if host.has_stack_to_spare() => Ok(()),
         _ => Err(NotInlined::TooDeep),
     }
 }

@@ -12,7 +12,6 @@ use crate::import::stack::{Entry, Meaning};
 const TINY: usize = 16;
 const MAX_AGGRESSIVE: usize = 4000;
 const MAX_DISCRETIONARY: usize = 320;
-/// Each level takes native stack.
 pub(super) const MAX_DEPTH: usize = 16;
 /// A larger struct stays in memory even if no call takes its address.
 const MAX_PROMOTED_BYTES: u32 = 64;

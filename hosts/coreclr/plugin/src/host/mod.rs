@@ -226,6 +226,10 @@ impl Host for CoreClr<'_> {
         inlining::candidate(self.ee, Method(caller.0), Method(callee.0), || self.callee(callee, context))
     }
 
+    fn has_stack_to_spare(&self) -> bool {
+        crate::stack::remaining() >= crate::policy::STACK_NEEDED
+    }
+
     fn report_inlining(
         &self,
         caller: MethodHandle,
