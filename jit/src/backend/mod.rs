@@ -3,6 +3,7 @@
 pub(crate) mod builder;
 pub(crate) mod eh_table;
 pub(crate) mod frame;
+pub(crate) mod gc_check;
 pub(crate) mod gc_map;
 pub(crate) mod notes;
 pub(crate) mod schedule;

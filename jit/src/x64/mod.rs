@@ -30,5 +30,5 @@ pub(crate) fn generate(
             .map_err(|error| Decline::new(DeclineKind::Bug, format!("allocation: {error}")))?;
     }
     let frame = frame::Frame::new(function, &selected, &lowered.program, &allocation)?;
-    Ok(emit::run(function, &schedule, (&lowered, &selected), &allocation, &frame, options))
+    emit::run(function, &schedule, (&lowered, &selected), &allocation, &frame, options)
 }

@@ -11,11 +11,11 @@ use super::assembler::{Assembled, LOOP_ALIGNMENT};
 use super::frame::Frame;
 use super::inst::Inst;
 use super::select::Selected;
-use crate::Options;
 use crate::backend::builder::Lowered;
 use crate::backend::schedule::Schedule;
-use crate::backend::{CodeLayout, Span, eh_table, gc_map, notes};
+use crate::backend::{CodeLayout, Span, eh_table, gc_check, gc_map, notes};
 use crate::output::{Annotations, CompiledMethod, Funclet, IlMapping, PrologStep};
+use crate::{Decline, DeclineKind, Options};
 use code::{Code, Plan};
 use layout::Layout;
 
@@ -26,7 +26,7 @@ pub(super) fn run(
     allocation: &Allocation,
     frame: &Frame,
     options: &Options,
-) -> CompiledMethod {
+) -> Result<CompiledMethod, Decline> {
     let program = &lowered.program;
     let plan = Plan { insts: &lowered.insts, program, allocation, frame, selected };
     let mut layout = Layout::new(Code::new(plan, options.cpu.x86_64_v3), function, schedule);
@@ -68,7 +68,7 @@ pub(super) fn run(
         locals: notes::locals(function, &lowered.origins, program, allocation, &frame.locals),
         dump: String::new(),
     });
-    CompiledMethod {
+    let method = CompiledMethod {
         alignment: if done.has_aligned_loops { LOOP_ALIGNMENT } else { 16 },
         data: selected.data.iter().copied().chain(tables).collect(),
         funclets: funclets.collect(),
@@ -79,5 +79,10 @@ pub(super) fn run(
         annotations: annotations.unwrap_or_default(),
         code: done.code,
         relocations: done.relocations,
+    };
+    if options.stress.verify {
+        gc_check::check(&method, program, allocation, &frame.locals, &placed)
+            .map_err(|problem| Decline::new(DeclineKind::Bug, format!("GC map: {problem}")))?;
     }
+    Ok(method)
 }
