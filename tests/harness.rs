@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::io::{Read, Seek};
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use serde::Deserialize;
-use xtask::Sdk;
+use xtask::{Sdk, Source, project_path};
 
 /// Wrong code can loop for ever.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -41,7 +41,20 @@ pub struct Outcome {
     pub stderr: String,
 }
 
+/// Has a second thread force compacting collections for as long as the program runs.
+pub fn force_collections(command: &mut Command) -> &mut Command {
+    static COLLECTOR: LazyLock<PathBuf> = LazyLock::new(|| {
+        let source = Source::read(&project_path("tests/fixtures/Collector.cs")).unwrap();
+        SDK.compile_with("Collector", &[source], &["-target:library"]).unwrap()
+    });
+    command.env("DOTNET_STARTUP_HOOKS", &*COLLECTOR).env("DOTNET_GCgen0size", "10000").env("DOTNET_gcConcurrent", "0")
+}
+
 pub fn run(command: &mut Command) -> Outcome {
+    run_within(command, TIME_LIMIT)
+}
+
+pub fn run_within(command: &mut Command, limit: Duration) -> Outcome {
     let streams = [(); 2].map(|()| tempfile::tempfile().unwrap());
     let mut child =
         command.stdout(streams[0].try_clone().unwrap()).stderr(streams[1].try_clone().unwrap()).spawn().unwrap();
@@ -50,7 +63,7 @@ pub fn run(command: &mut Command) -> Outcome {
         if let Some(status) = child.try_wait().unwrap() {
             break status;
         }
-        if start.elapsed() > TIME_LIMIT {
+        if start.elapsed() > limit {
             child.kill().unwrap();
         }
         thread::sleep(Duration::from_millis(5));

@@ -3,16 +3,14 @@
 
 mod harness;
 
-use std::path::PathBuf;
 use std::process::Command;
-use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
 use jit::Config;
 use libtest_mimic::{Arguments, Trial};
-use xtask::{Program, Source, project_path};
+use xtask::Program;
 
-use crate::harness::{LogLine, SDK, read_log, run, thru};
+use crate::harness::{LogLine, SDK, force_collections, read_log, run, thru};
 
 type Setting = (&'static str, fn(&mut Command) -> &mut Command);
 const SETTINGS: &[Setting] = &[
@@ -24,26 +22,20 @@ const SETTINGS: &[Setting] = &[
     ("collections_regs_spill", |thru| force_collections(thru).env("THRU_STRESS", "regs,spill")),
 ];
 
-static COLLECTOR: LazyLock<PathBuf> = LazyLock::new(|| {
-    let source = Source::read(&project_path("tests/fixtures/Collector.cs")).unwrap();
-    SDK.compile_with("Collector", &[source], &["-target:library"]).unwrap()
-});
-
-fn force_collections(thru: &mut Command) -> &mut Command {
-    thru.env("DOTNET_STARTUP_HOOKS", &*COLLECTOR).env("DOTNET_GCgen0size", "10000").env("DOTNET_gcConcurrent", "0")
-}
-
 fn main() -> Result<()> {
     let mut trials = Vec::new();
     // .NET itself crashes on the programs of that group.
     for program in Program::all()?.into_iter().filter(|program| program.group != "embedded-only") {
-        for mode in Config::eh_modes() {
-            for setting in SETTINGS {
+        let modes = Config::eh_modes();
+        // By default each setting runs in one mode. The pairing turns with the program's name, so that all pairs occur.
+        let turn: usize = program.name.bytes().map(usize::from).sum();
+        for (mode_number, &mode) in modes.iter().enumerate() {
+            for (setting_number, setting) in SETTINGS.iter().enumerate() {
+                let is_chosen = (turn + setting_number) % modes.len() == mode_number;
                 let name = format!("{}::{}::{mode}::{}", program.group, program.name, setting.0);
                 let program = program.clone();
-                trials.push(Trial::test(name, move || {
-                    Ok(check(&program, mode, setting).map_err(|error| format!("{error:#}"))?)
-                }));
+                let test = move || Ok(check(&program, mode, setting).map_err(|error| format!("{error:#}"))?);
+                trials.push(Trial::test(name, test).with_ignored_flag(!is_chosen));
             }
         }
     }

@@ -16,6 +16,7 @@ pub struct Report {
 pub struct Compared {
     pub assembly: String,
     pub method: String,
+    pub token: u32,
     pub eh_clauses: u32,
     pub base: Metrics,
     pub diff: Metrics,
@@ -25,6 +26,7 @@ pub struct Compared {
 pub struct Skipped {
     pub assembly: String,
     pub method: String,
+    pub token: u32,
     pub eh_clauses: u32,
     pub reason: String,
     pub is_bug: bool,
@@ -38,12 +40,14 @@ impl Default for Report {
 
 impl Report {
     pub fn add(&mut self, assembly: &str, found: &Found) {
-        let (assembly, method, eh_clauses) = (assembly.to_owned(), found.record.method.clone(), found.eh_clauses);
+        let (assembly, method) = (assembly.to_owned(), found.record.method.clone());
+        let Found { token, eh_clauses, .. } = *found;
         match &found.record.outcome {
             Ok(sides) => {
                 self.methods.push(Compared {
                     assembly,
                     method,
+                    token,
                     eh_clauses,
                     base: sides[0].metrics,
                     diff: sides[1].metrics,
@@ -51,7 +55,7 @@ impl Report {
             }
             Err(refusal) => {
                 let (reason, is_bug) = (refusal.reason.clone(), refusal.is_bug);
-                self.skipped.push(Skipped { assembly, method, eh_clauses, reason, is_bug });
+                self.skipped.push(Skipped { assembly, method, token, eh_clauses, reason, is_bug });
             }
         }
     }

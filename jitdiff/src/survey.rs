@@ -11,6 +11,7 @@ use jit::pattern::{Pattern, Patterns};
 
 /// A selected method, or one instantiation of it.
 pub struct Found {
+    pub token: u32,
     pub eh_clauses: u32,
     pub record: Record,
 }
@@ -95,7 +96,7 @@ fn select(
             };
             unmatched.retain(|pattern| !selects(pattern));
             if patterns.is_empty() || patterns.iter().any(selects) {
-                methods.push(Found { eh_clauses: body.eh_clauses, record });
+                methods.push(Found { token: body.token, eh_clauses: body.eh_clauses, record });
             }
         }
     }

@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 
 use serde_json::Value;
 use xtask::{Source, project_path};
 
-use crate::harness::{SDK, command, run, thru};
+use crate::harness::{SDK, command, run, run_within, thru};
 use crate::{fails_with, fixture, program, succeeds};
 
 pub fn jitdiff() -> Command {
@@ -22,7 +23,10 @@ pub struct Report {
 
 pub fn report(jitdiff: &mut Command) -> Report {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let text = succeeds(jitdiff.arg("--json").arg(file.path()));
+    // Whole frameworks take minutes.
+    let outcome = run_within(jitdiff.arg("--json").arg(file.path()), Duration::from_secs(3600));
+    let text = outcome.stdout;
+    assert_eq!(outcome.code, 0, "{jitdiff:?}\n{text}{}", outcome.stderr);
     let json: Value = serde_json::from_slice(&fs::read(file.path()).unwrap()).unwrap();
     assert_eq!(json["format"], 1);
     let [methods, skipped] = ["methods", "skipped"].map(|list| json[list].as_array().unwrap().clone());
@@ -183,15 +187,4 @@ fn a_file_that_is_no_assembly_is_an_error_when_named_and_a_note_in_a_folder() {
     fails_with(jitdiff().arg(project_path("README.md")), &["README.md is not a .NET assembly"]);
     fails_with(jitdiff().arg("missing.dll"), &["cannot read missing.dll"]);
     fails_with(jitdiff().args(["--diff", "THRU_EH=fast"]), &["\"fast\"", "its values are off"]);
-}
-
-#[test]
-#[ignore = "takes minutes: .ci/full runs it"]
-fn both_frameworks_compile_with_every_checker_on() {
-    let folders =
-        ["NETCore", "AspNetCore"].map(|name| SDK.install().newest(&format!("shared/Microsoft.{name}.App")).unwrap());
-    let report = report(jitdiff().args(folders).env("THRU_STRESS", "verify"));
-    let with_handlers = |list: &[Value]| list.iter().filter(|method| method["eh_clauses"] != 0).count();
-    assert!(with_handlers(&report.methods) >= 49 * with_handlers(&report.skipped).max(1), "{}", report.text);
-    assert!(report.skipped.iter().all(|method| method["is_bug"] == false), "{}", report.text);
 }

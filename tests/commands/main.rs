@@ -1,21 +1,27 @@
 //! The `thru` and `jitdiff` commands, from outside.
 
+mod compilers;
 mod declining;
+mod frameworks;
 #[path = "../harness.rs"]
 mod harness;
 mod inlining;
 mod installs;
 mod jitdiff;
+mod kestrel;
 mod listings;
 mod policy;
 mod running;
+mod stack_traces;
+mod tiering;
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use xtask::{Program, Source, project_path};
 
-use crate::harness::{SDK, run};
+use crate::harness::{SDK, read_log, run, thru};
 
 /// Compiles a file of `tests/fixtures`.
 fn fixture(file: &str) -> PathBuf {
@@ -25,6 +31,27 @@ fn fixture(file: &str) -> PathBuf {
 
 fn program(name: &str) -> PathBuf {
     Program::named(name).unwrap().compile(&SDK).unwrap()
+}
+
+/// `thru run`, with each method that runs offered to ThruJIT and every checker on.
+fn run_everything_on_thrujit(log: &Path) -> Command {
+    let mut thru = thru();
+    thru.env("THRU_METHODS", "all").env("DOTNET_ReadyToRun", "0").env("DOTNET_TieredCompilation", "0");
+    thru.env("THRU_STRESS", "verify").env("THRU_LOG", log).arg("run");
+    thru
+}
+
+/// Checks that ThruJIT compiled 95% of the methods in a log, some of them from `assembly`, and met no bug.
+#[track_caller]
+fn assert_mostly_compiled(log: &Path, assembly: &str) {
+    let (compiled, declined): (Vec<_>, Vec<_>) = read_log(log).into_iter().partition(|line| line.outcome == "compiled");
+    let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
+    declined.iter().for_each(|line| *reasons.entry(&line.reason).or_default() += 1);
+    println!("{assembly}: compiled {} of {}, declined {reasons:#?}", compiled.len(), compiled.len() + declined.len());
+    let bugs: Vec<_> = declined.iter().filter(|line| line.reason.starts_with("compiler bug")).collect();
+    assert!(bugs.is_empty(), "{bugs:#?}");
+    assert!(compiled.iter().any(|line| line.assembly == assembly));
+    assert!(compiled.len() >= 19 * declined.len());
 }
 
 /// The stdout of a command that must succeed.

@@ -10,6 +10,7 @@ use coreclr::{Install, cache_folder};
 
 use crate::{fetch, run_tool};
 
+const RUNTIME: &str = "Microsoft.NETCore.App";
 const REFERENCES: &str = "packs/Microsoft.NETCore.App.Ref";
 const ASPNET: &str = "shared/Microsoft.AspNetCore.App";
 const CSC_FLAGS: &[&str] = &["-nologo", "-noconfig", "-optimize+", "-unsafe+", "-deterministic", "-debug-"];
@@ -37,7 +38,6 @@ impl Source {
 pub struct Sdk {
     install: Install,
     sdk: PathBuf,
-    references: PathBuf,
 }
 
 impl Sdk {
@@ -50,13 +50,34 @@ impl Sdk {
 
     fn find() -> Option<Self> {
         Install::all().into_iter().find_map(|install| {
-            install.newest(ASPNET)?;
-            Some(Self { sdk: install.newest("sdk")?, references: install.newest(REFERENCES)?, install })
+            install.newest(ASPNET).and(install.newest(REFERENCES))?;
+            Some(Self { sdk: install.newest("sdk")?, install })
         })
     }
 
     pub fn install(&self) -> &Install {
         &self.install
+    }
+
+    /// A file of the SDK, such as `FSharp/fsc.dll`.
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.sdk.join(relative)
+    }
+
+    /// A `-r:` flag for each reference assembly of a framework, such as `Microsoft.AspNetCore.App`.
+    pub fn references(&self, framework: &str) -> Result<Vec<String>> {
+        let pack = self.install.newest(&format!("packs/{framework}.Ref"));
+        let mut references = Vec::new();
+        for entry in fs::read_dir(pack.with_context(|| format!("the SDK lacks {framework}.Ref"))?.join("ref/net10.0"))?
+        {
+            let path = entry?.path();
+            if path.extension().is_some_and(|extension| extension == "dll") {
+                references.push(format!("-r:{}", path.display()));
+            }
+        }
+        // The order reaches the output.
+        references.sort();
+        Ok(references)
     }
 
     pub(crate) fn is_pinned(&self) -> bool {
@@ -95,18 +116,9 @@ impl Sdk {
     }
 
     fn csc(&self, assembly: &str, flags: &[&str]) -> Result<Command> {
-        let mut references = Vec::new();
-        for entry in fs::read_dir(self.references.join("ref/net10.0"))? {
-            let path = entry?.path();
-            if path.extension().is_some_and(|extension| extension == "dll") {
-                references.push(format!("-r:{}", path.display()));
-            }
-        }
-        // The order reaches the output.
-        references.sort();
         let mut csc = self.install.command();
         csc.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1").env("DOTNET_TieredPGO", "0");
-        csc.arg(self.sdk.join("Roslyn/bincore/csc.dll")).args(CSC_FLAGS).args(flags).args(references);
+        csc.arg(self.path("Roslyn/bincore/csc.dll")).args(CSC_FLAGS).args(flags).args(self.references(RUNTIME)?);
         csc.arg(format!("-out:{assembly}"));
         Ok(csc)
     }
