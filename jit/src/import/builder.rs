@@ -8,6 +8,7 @@ use ir::{
 };
 
 use super::classes::Classes;
+use super::flow::Widenings;
 use super::fold;
 use super::inline::Inliner;
 use super::layouts::{Layouts, Shape};
@@ -32,6 +33,7 @@ pub(super) struct Builder<'a> {
     /// The classes that every path to here has initialised.
     pub initialized: ClassSet,
     pub layouts: Layouts,
+    pub widenings: Widenings,
     /// A small type that holds every value that the variable takes.
     small: SecondaryMap<Value, Option<Access>>,
     /// The newest temporary of [`Self::compute`].
@@ -53,6 +55,7 @@ impl<'a> Builder<'a> {
             init_flags: Vec::new(),
             initialized: ClassSet::default(),
             layouts: Layouts::default(),
+            widenings: Widenings::new(),
             small: SecondaryMap::new(),
             newest: None,
         }

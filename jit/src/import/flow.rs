@@ -21,6 +21,10 @@ use crate::{Decline, DeclineKind};
 /// Each edge copies the stack.
 const MAX_CARRIED_VALUES: usize = 1 << 22;
 
+/// The types that late edges have asked of the stack of the method being compiled, by IL offset and depth. The method
+/// is read again after each such edge.
+pub(super) type Widenings = Vec<((u32, usize), Type)>;
+
 struct IlBlock {
     outline: BlockOutline,
     region: Region,
@@ -142,7 +146,7 @@ impl Flow {
                 Some(_) if entries.is_empty() => {}
                 _ => edges.push((builder.block, entries)),
             },
-            State::Read(joined) => fill_late(builder, joined, &entries)?,
+            State::Read(joined) => fill_late(builder, target.outline.start, joined, &entries)?,
         }
         Ok(*target.block.get_or_insert_with(|| {
             self.ready.push(Reverse(index));
@@ -168,7 +172,9 @@ impl Flow {
         } else {
             let has_all_edges = edges.len() == target.outline.incoming_edges as usize;
             for depth in 0..edges[0].1.len() {
-                stack.push(join(builder, edges, depth, has_all_edges)?);
+                let widened = builder.widenings.iter().rfind(|(at, _)| *at == (target.outline.start, depth));
+                let widened = widened.filter(|_| !builder.inliner.is_in_callee()).map(|&(_, ty)| ty);
+                stack.push(join(builder, edges, depth, has_all_edges, widened)?);
             }
         }
         target.state = State::Read(stack.entries.iter().map(|entry| entry.item).collect());
@@ -190,7 +196,13 @@ fn check_entry(builder: &Builder, target: Region) -> Result<()> {
     Ok(())
 }
 
-fn join(builder: &mut Builder, edges: &[(Block, Vec<Entry>)], depth: usize, has_all_edges: bool) -> Result<Item> {
+fn join(
+    builder: &mut Builder,
+    edges: &[(Block, Vec<Entry>)],
+    depth: usize,
+    has_all_edges: bool,
+    widened: Option<Type>,
+) -> Result<Item> {
     let mut items = edges.iter().map(|(_, entries)| entries[depth].item);
     let first = edges[0].1[depth].item;
     if has_all_edges && items.clone().all(|item| item == first) {
@@ -199,7 +211,7 @@ fn join(builder: &mut Builder, edges: &[(Block, Vec<Entry>)], depth: usize, has_
     let joined = match first {
         Item::Struct(value) => Item::in_slot(builder.temporary_slot(value.layout), value.layout),
         Item::Scalar(value) => {
-            let ty = items.try_fold(stack_type(builder, value), |ty, item| {
+            let ty = items.try_fold(widened.unwrap_or(stack_type(builder, value)), |ty, item| {
                 common_type(ty, stack_type(builder, item.scalar()?)).ok_or_else(mismatch)
             })?;
             builder.function.add_temporary(ty).into()
@@ -244,16 +256,23 @@ fn fill(builder: &mut Builder, joined: Item, item: Item) -> Result<()> {
 }
 
 /// An edge to a block that has been read: the end of a loop, say, whose stack may hold that block's own variables.
-fn fill_late(builder: &mut Builder, joined: &[Item], entries: &[Entry]) -> Result<()> {
+fn fill_late(builder: &mut Builder, offset: u32, joined: &[Item], entries: &[Entry]) -> Result<()> {
     if joined.len() != entries.len() {
         return Err(mismatch());
     }
     let copies: Vec<Item> = entries.iter().map(|entry| entry.item.snapshot(builder)).collect();
-    for (&to, copy) in joined.iter().zip(copies) {
+    for (depth, (&to, copy)) in joined.iter().zip(copies).enumerate() {
         if let (Item::Scalar(to), Item::Scalar(from)) = (to, copy) {
             let ty = builder.type_of(to);
-            if common_type(ty, builder.type_of(from)).ok_or_else(mismatch)? != ty {
-                return Err(Decline::unsupported("a loop widens a value that it carries on the stack"));
+            let common = common_type(ty, builder.type_of(from)).ok_or_else(mismatch)?;
+            if common != ty {
+                if !builder.inliner.is_in_callee() {
+                    builder.widenings.push(((offset, depth), common));
+                }
+                return Err(Decline::new(
+                    DeclineKind::Limit,
+                    "loops widen too many of the values that they carry on the stack",
+                ));
             }
         }
         fill(builder, to, copy)?;

@@ -96,5 +96,8 @@ pub(super) fn local_alloc(builder: &mut Builder, stack: &mut Stack, zeroed: bool
         return Err(Decline::invalid("localloc in a handler"));
     }
     let bytes = pop_size(builder, stack)?;
+    if !stack.entries.is_empty() {
+        return Err(Decline::invalid("values are left on the stack at localloc"));
+    }
     Ok(builder.compute(Type::I64, Op::StackAlloc { bytes, zeroed }))
 }

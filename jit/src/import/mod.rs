@@ -43,6 +43,7 @@ mod variables;
 
 use builder::Builder;
 use exit::Exit;
+use flow::Widenings;
 use heat::Heat;
 use inline::Inliner;
 use method::Method;
@@ -53,20 +54,34 @@ use crate::{Decline, DeclineKind, Options, fold};
 
 /// The largest method that compilers are known to emit has a hundredth of this.
 const MAX_IL_BYTES: usize = 16 << 20;
+/// Each costs another reading of the method.
+const MAX_WIDENINGS: usize = 32;
 
 pub fn import(host: &dyn Host, method: MethodHandle, options: &Options) -> Result<ir::Function, Decline> {
     let body = host.method_body(method, None)?;
     if body.il.len() > MAX_IL_BYTES {
         return Err(Decline::new(DeclineKind::Limit, "more than 16 MiB of IL"));
     }
-    let mut builder = Builder::new(host, options, Inliner::new(method, body.il.len()));
-    let method = Method::new(host, body)?;
-    let variables = Variables::of_root(&mut builder, &method)?;
-    if let Some(init) = &method.body.class_init {
-        lookup::initialize_class(&mut builder, init)?;
+    let root = Method::new(host, body)?;
+    let mut widenings = Widenings::new();
+    loop {
+        let mut builder = Builder::new(host, options, Inliner::new(method, root.body.il.len()));
+        let known = widenings.len();
+        builder.widenings = widenings;
+        let outcome = read_root(&mut builder, &root);
+        if builder.widenings.len() == known || known == MAX_WIDENINGS {
+            return outcome.map(|()| builder.function);
+        }
+        widenings = builder.widenings;
     }
-    let exit = Exit::of_root(&mut builder, &method.body, variables.this)?;
-    reader::read(&mut builder, &method, variables, exit, Heat::of_root(&method))?;
-    builder.inliner.report(host)?;
-    Ok(builder.function)
+}
+
+fn read_root(builder: &mut Builder, method: &Method) -> Result<(), Decline> {
+    let variables = Variables::of_root(builder, method)?;
+    if let Some(init) = &method.body.class_init {
+        lookup::initialize_class(builder, init)?;
+    }
+    let exit = Exit::of_root(builder, &method.body, variables.this)?;
+    reader::read(builder, method, variables, exit, Heat::of_root(method))?;
+    builder.inliner.report(builder.host)
 }

@@ -57,6 +57,19 @@
     ret
   }
 
+  // The back edge is the first to show that the stack holds a float64 and a native int.
+  .method static void Widens(int32 laps) noinlining
+  {
+    .locals init (native int total)
+    ldc.r4 0.5  ldc.i4.m1
+  lap:
+    ldc.i8 0x100000000  conv.i  add  stloc total  ldc.r8 0.1  add  ldloc total
+    ldarg laps  ldc.i4.1  sub  dup  starg laps  brtrue lap
+    conv.i8  call void [mscorlib]System.Console::WriteLine(int64)
+    call void [mscorlib]System.Console::WriteLine(float64)
+    ret
+  }
+
   .method static int32 Difference(int8 a, int32 b) noinlining
   {
     ldarg a  ldarg b  sub  ret
@@ -85,6 +98,7 @@
     ldc.i8 0x100000001  conv.i  call int32 Program::WideSwitch(native int)  call void [mscorlib]System.Console::WriteLine(int32)
     ldc.i4.2  call void Program::Trade(int32)
     ldc.i4.3  call void Program::Trade(int32)
+    ldc.i4.3  call void Program::Widens(int32)
     ldc.i4 0x1FF  ldc.i4.0  call int32 Program::Jumps(int8, int32)  call void [mscorlib]System.Console::WriteLine(int32)
     ldc.i4.m1  call unsigned int8 Program::Narrows(int32)  call void [mscorlib]System.Console::WriteLine(int32)
     ret

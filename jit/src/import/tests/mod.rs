@@ -99,11 +99,12 @@ fn leave_ends_its_catch_and_then_calls_the_finally_that_the_try_calls_too() {
 #[test]
 fn invalid_code_is_declined_with_its_cause() {
     let finally = |protected, handler| vec![clause(EhClauseKind::Finally, protected, handler)];
-    let cases: [(&[u8], _, _); 11] = [
+    let cases: [(&[u8], _, _); 12] = [
         (&[], vec![], "past the end"),
         (&[LDC_0, POP], vec![], "past the end"),
         (&[POP, RET], vec![], "underflows"),
         (&[LDC_0, RET], vec![], "left on the stack"),
+        (&[LDC_0, LDC_0, 0xFE, 0x0F, POP, POP, RET], vec![], "at localloc"),
         (&[LDLOC_0, RET], vec![], "no such argument or local"),
         (&[BR, 0xFF, RET], vec![], "inside an instruction"),
         (&[BR, 0x70, RET], vec![], "outside the code"),
