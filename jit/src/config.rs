@@ -11,6 +11,8 @@ use crate::{Options, Stress};
 /// Which methods a host hands to the compiler.
 #[derive(Clone, Debug)]
 pub enum MethodSelection {
+    /// Those that it is expected to make faster.
+    Auto,
     /// Those with a handler.
     Eh,
     All,
@@ -94,9 +96,11 @@ pub const SWITCHES: &[Switch] = &[
     },
     Switch {
         name: "THRU_METHODS",
-        default: "eh",
-        help: "Which methods the plug-in takes. `eh` is all those with a handler",
-        values: Values::Text("`eh`, `all`, or patterns", |config, text| config.methods = method_selection(text)),
+        default: "auto",
+        help: "Which methods the plug-in takes. `auto` is those that it expects to speed up, and `eh` all with a handler",
+        values: Values::Text("`auto`, `eh`, `all`, or patterns", |config, text| {
+            config.methods = method_selection(text)
+        }),
     },
     Switch {
         name: "THRU_STRESS",
@@ -161,6 +165,7 @@ fn switch_names() -> String {
 
 fn method_selection(text: &str) -> MethodSelection {
     match text.to_ascii_lowercase().as_str() {
+        "auto" => MethodSelection::Auto,
         "eh" => MethodSelection::Eh,
         "all" => MethodSelection::All,
         _ => MethodSelection::Patterns(Patterns::parse(text)),
@@ -212,7 +217,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             eh: DEFAULT_EH.1,
-            methods: MethodSelection::Eh,
+            methods: MethodSelection::Auto,
             stress: Stress::default(),
             log: None,
             panic: Patterns::default(),

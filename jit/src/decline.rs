@@ -19,6 +19,8 @@ pub enum DeclineKind {
     Host,
     /// The method is past a stated limit.
     Limit,
+    /// Another compiler is expected to do as well, and [`crate::Options::only_for_gain`] is set.
+    NoGain,
     /// A panic or a failed checker.
     Bug,
 }
@@ -30,6 +32,7 @@ impl DeclineKind {
             Self::InvalidProgram => "invalid IL",
             Self::Host => "host error",
             Self::Limit => "over a limit",
+            Self::NoGain => "no gain",
             Self::Bug => "compiler bug",
         }
     }

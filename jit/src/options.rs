@@ -10,6 +10,8 @@ pub struct Options {
     pub architecture: Architecture,
     pub cpu: CpuFeatures,
     pub stress: Stress,
+    /// Decline the method unless write-through is expected to speed its loops up.
+    pub only_for_gain: bool,
     /// Fill in [`crate::output::Annotations`], which only listings and metrics need.
     pub annotate: bool,
     /// Record the IR after each phase in [`crate::output::Annotations::dump`].
@@ -23,6 +25,7 @@ impl Default for Options {
             architecture: Architecture::X86_64,
             cpu: CpuFeatures::default(),
             stress: Stress::default(),
+            only_for_gain: false,
             annotate: false,
             dump: false,
         }

@@ -220,7 +220,23 @@ pub enum Placement {
     Register,
     /// Uses read a register and definitions reach the home.
     WriteThrough,
+    /// Uses read a register, and the home is written only where a handler could see the difference.
+    Lazy(Stored),
     Memory(Why),
+}
+
+/// Where the `lazy` mode's cost model has put the stores to a home.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stored {
+    /// Only checks lead to its handlers, so the hot path has no store.
+    InStubs,
+    /// It is assigned more often than calls or evictions need it.
+    WhereNeeded,
+    /// It is needed at least as often as it is assigned.
+    AtDefinitions,
+    /// At its definitions, as the collector reads the home all through the try.
+    AsReference,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -240,6 +256,10 @@ impl Placement {
         match self {
             Self::Register => "enregistered",
             Self::WriteThrough => "write-through",
+            Self::Lazy(Stored::InStubs) => "lazy: stored in stubs only",
+            Self::Lazy(Stored::WhereNeeded) => "lazy: stored where needed, as it changes more often",
+            Self::Lazy(Stored::AtDefinitions) => "write-through: needed more often than it changes",
+            Self::Lazy(Stored::AsReference) => "write-through: a reference",
             Self::Memory(Why::AddressTaken) => "memory: address taken",
             Self::Memory(Why::Pinned) => "memory: pinned",
             Self::Memory(Why::HandlerLive) => "memory: handler-live",

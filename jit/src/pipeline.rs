@@ -8,7 +8,7 @@ use target_lexicon::Architecture;
 
 use crate::host::{Helpers, Host, MethodHandle};
 use crate::output::CompiledMethod;
-use crate::{Decline, DeclineKind, Options, abi, import, opt, ssa, x64};
+use crate::{Decline, DeclineKind, Options, abi, import, opt, payoff, ssa, x64};
 
 struct Phase {
     name: &'static str,
@@ -64,6 +64,9 @@ pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -
     for phase in PHASES.iter().filter(|phase| (phase.applies)(options)) {
         (phase.run)(&mut function, options);
         after(phase.name, &function)?;
+    }
+    if options.only_for_gain {
+        payoff::require_gain(&function)?;
     }
     let mut method = x64::generate(&mut function, helpers, options)?;
     method.annotations.dump = dump;

@@ -1,13 +1,13 @@
 //! Describes the allocation for listings and metrics.
 
 use ir::{Function, Origin, SlotRole};
-use lsra::{Allocation, Edit, HomePolicy, Program, VReg};
+use lsra::{Allocation, Edit, HomePolicy, Program, Stage, VReg};
 
 use super::CodeLayout;
 use super::builder::type_of;
 use super::frame::Locals;
 use super::schedule::Schedule;
-use crate::output::{BlockNote, LocalNote, Placement, Transfer, Why};
+use crate::output::{BlockNote, LocalNote, Placement, Stored, Transfer, Why};
 
 pub(crate) fn blocks(schedule: &Schedule, layout: &CodeLayout) -> Vec<BlockNote> {
     let spans = layout.spans.iter().filter(|span| !span.code.is_empty());
@@ -26,6 +26,21 @@ pub(crate) fn transfer(allocation: &Allocation, edit: Edit) -> Option<Transfer> 
         Edit::Move { .. } | Edit::Swap(..) => return None,
     };
     Some(if allocation.usage[vreg.index()].is_handler_live { on_home } else { on_spill })
+}
+
+/// For each virtual register, the dearest kind of store that it has from a register.
+fn where_stored(allocation: &Allocation) -> Vec<Option<Stored>> {
+    let mut stored: Vec<Option<Stored>> = vec![None; allocation.usage.len()];
+    for &(_, stage, edit) in &allocation.edits {
+        if let Edit::Store { vreg, .. } | Edit::StoreConstant { vreg, .. } = edit {
+            stored[vreg.index()] = Some(match (stage, stored[vreg.index()]) {
+                (Stage::After, _) | (_, Some(Stored::AtDefinitions)) => Stored::AtDefinitions,
+                (Stage::Stub, None | Some(Stored::InStubs)) => Stored::InStubs,
+                _ => Stored::WhereNeeded,
+            });
+        }
+    }
+    stored
 }
 
 pub(crate) fn locals(
@@ -48,6 +63,7 @@ pub(crate) fn locals(
     let name = |origin: Origin, number: usize| {
         if origin == Origin::default() { format!("tmp{number}") } else { origin.to_string() }
     };
+    let stored = where_stored(allocation);
     let mut notes: Vec<LocalNote> = Vec::new();
     for (origin, vreg) in named {
         let (usage, kind) = (allocation.usage[vreg.index()], program.kind(vreg));
@@ -55,6 +71,12 @@ pub(crate) fn locals(
             (false, _) => Placement::Register,
             (true, false) => Placement::Memory(Why::Pressure),
             (true, true) if program.policy == HomePolicy::Memory => Placement::Memory(Why::HandlerLive),
+            (true, true)
+                if program.policy == HomePolicy::Lazy
+                    && let Some(stored) = stored[vreg.index()] =>
+            {
+                Placement::Lazy(if kind.is_gc() { Stored::AsReference } else { stored })
+            }
             (true, true) if usage.is_read => Placement::WriteThrough,
             (true, true) => Placement::Memory(Why::ReadOnlyByHandler),
         };

@@ -146,7 +146,11 @@ fn set_loop_bypasses_aside(function: &mut Function, graph: &FlowGraph, loops: &L
 }
 
 /// Cold is relative to the block's funclet, whose entry is never cold.
-fn find_cold_blocks(function: &Function, graph: &FlowGraph, flow: &ExceptionFlow) -> SecondaryMap<Block, bool> {
+pub(crate) fn find_cold_blocks(
+    function: &Function,
+    graph: &FlowGraph,
+    flow: &ExceptionFlow,
+) -> SecondaryMap<Block, bool> {
     let mut cold: SecondaryMap<Block, bool> = SecondaryMap::with_capacity(function.blocks.len());
     for &block in graph.order.iter().rev() {
         let data = &function.blocks[block];

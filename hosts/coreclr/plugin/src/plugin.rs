@@ -54,6 +54,7 @@ impl Plugin {
     ) -> Result<(CompiledMethod, CodeMemory<'request>)> {
         policy::admit(request)?;
         let mut options = self.config.options();
+        options.only_for_gain = matches!(self.config.methods, MethodSelection::Auto);
         options.dump = request.matches(&self.config.dump);
         options.annotate = options.dump || request.matches(&self.config.disasm);
         let method = request.compile(&options)?;
@@ -61,6 +62,9 @@ impl Plugin {
         let memory = publish(request.ee, request.info, &method, has_reserved)?;
         if request.has(jit_flag::TIER0) {
             request.ee.mark_optimised(request.info.method)?;
+        }
+        if options.only_for_gain {
+            request.ee.forbid_inlining(request.info.method)?;
         }
         Ok((method, memory))
     }

@@ -20,9 +20,15 @@ const SPECIAL_FORMS: &[(u64, &str)] = &[
     (jit_flag::MIN_OPT, "optimisation is forbidden"),
 ];
 
-/// The tier does not matter: the first request for a method gets its final code.
+/// The first request that is taken gets the method's final code.
 pub fn selects(selection: &MethodSelection, request: &Request) -> bool {
     match selection {
+        MethodSelection::Auto => {
+            // Precompiled code is instrumented once it is warm. Tier-1 follows, with the profile.
+            let is_on_the_way =
+                request.has(jit_flag::OSR) || request.has(jit_flag::INSTRUMENT) && !request.has(jit_flag::TIER0);
+            request.info.clause_count > 0 && !is_on_the_way && jit::has_loop(request.ee.il(request.info))
+        }
         MethodSelection::Eh => request.info.clause_count > 0,
         MethodSelection::All => true,
         MethodSelection::Patterns(patterns) => request.matches(patterns),

@@ -182,6 +182,11 @@ impl<'request> Ee<'request> {
         self.set_method_flags(method, 0x10)
     }
 
+    /// Otherwise RyuJIT could inline the IL into a caller, and our code would go unused.
+    pub fn forbid_inlining(self, method: Method) -> Result<()> {
+        self.set_method_flags(method, 0x1)
+    }
+
     /// `None` if the method has no IL.
     pub fn method_info(self, method: Method, context: Context) -> Result<Option<MethodInfo>> {
         let mut info = MethodInfo::default();
