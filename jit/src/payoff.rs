@@ -10,8 +10,8 @@ use crate::{Decline, DeclineKind};
 
 /// In frame accesses, for each iteration.
 const ASSIGNMENT_GAIN: f32 = 2.0;
-const DIRECT_CALL_RISK: f32 = 4.0;
-const INDIRECT_CALL_RISK: f32 = 32.0;
+const DIRECT_CALL_RISK: f32 = 1.5;
+const INDIRECT_CALL_RISK: f32 = 16.0;
 const LOOP_WEIGHT: f32 = 8.0;
 const MAX_DEPTH: u32 = 6;
 

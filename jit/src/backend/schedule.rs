@@ -139,7 +139,7 @@ fn set_loop_bypasses_aside(function: &mut Function, graph: &FlowGraph, loops: &L
                 .iter()
                 .any(|&from| graph.predecessors(from).iter().any(|&exit| loops.contains(id, exit)))
         };
-        if entered.any(|id| !loops.contains(id, block) && leads_to_join(id)) {
+        if entered.any(|id| !loops.contains(id, graph.predecessors(block)[0]) && leads_to_join(id)) {
             function.blocks[block].cold = true;
         }
     }

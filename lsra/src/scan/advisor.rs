@@ -35,6 +35,8 @@ pub(super) struct Advisor<'a> {
     pub intervals: &'a Intervals,
     pub allocatable: RegSet,
     loops: Vec<OpenLoop>,
+    /// The earlier block that the current one jumps to, as cold code does, and the position of that jump.
+    rejoins: Option<(u32, RefPosition)>,
     /// Up to this position a value lives in its slot, since its loop has no register for it.
     pub demoted_until: Vec<u32>,
 }
@@ -49,12 +51,18 @@ impl<'a> Advisor<'a> {
             intervals,
             allocatable: RegSet::of(machine.order),
             loops: Vec::new(),
+            rejoins: None,
             demoted_until,
         }
     }
 
     pub fn enter_block(&mut self, number: u32, map: &RegisterMap) {
         let block = &self.program.blocks[number as usize];
+        let end = RefPosition { position: use_position(block.insts.end), weight: block.weight };
+        self.rejoins = match block.successors[..] {
+            [next] if next < number && !self.program.blocks[next as usize].is_eh_entry => Some((next, end)),
+            _ => None,
+        };
         if let Some(end_block) = block.loop_end {
             let start = use_position(block.insts.start);
             let end = use_position(self.program.blocks[end_block as usize - 1].insts.end);
@@ -100,7 +108,9 @@ impl<'a> Advisor<'a> {
                 return Some(RefPosition { position: open.end, weight: open.weight });
             }
         }
-        next
+        let rejoined =
+            self.rejoins.filter(|&(block, _)| self.loops.is_empty() && self.liveness.is_live_in(block, vreg));
+        next.or(rejoined.map(|(_, end)| end))
     }
 
     /// Whether the reads that follow a definition are all rare, as those in handlers and after them are.

@@ -87,14 +87,14 @@ impl<'a> InstScan<'a> {
     }
 
     /// Makes the moves of a back edge before the branch, where the registers are free, so that the edge needs no jump.
-    pub fn return_to_loop(&mut self, block: &Block, last: u32) {
+    pub fn return_to_loop(&mut self, block: &Block, branch: u32) {
         let Some(expected) = self.advisor.closed_loop(block).cloned() else { return };
-        self.inst = last;
+        self.inst = branch;
         for (vreg, to) in expected {
             if let Some(from) = self.file.register_of(vreg).filter(|_| !self.file.occupied.contains(to)) {
                 self.edit(Edit::Move { vreg, from, to });
                 self.file.occupied.remove(from);
-                self.file.assign(vreg, to, use_position(last));
+                self.file.assign(vreg, to, use_position(branch));
             }
         }
     }

@@ -45,10 +45,12 @@ pub(crate) fn run(program: &Program, machine: &Machine, liveness: &Liveness, int
         scan.file.reset(&map, use_position(block.insts.start));
         entries.push(map);
         scan.advisor.enter_block(number, &entries[index]);
-        let last = block.insts.end - 1;
-        (block.insts.start..last).for_each(|inst| scan.allocate(block, inst));
-        scan.return_to_loop(block, last);
-        scan.allocate(block, last);
+        // A comparison and its branch run as one only if nothing stands between them.
+        let only_reads = |&inst: &u32| program.operands_of(inst).iter().all(|operand| !operand.is_def());
+        let branch = block.insts.clone().nth_back(1).filter(only_reads).unwrap_or(block.insts.end - 1);
+        (block.insts.start..branch).for_each(|inst| scan.allocate(block, inst));
+        scan.return_to_loop(block, branch);
+        (branch..block.insts.end).for_each(|inst| scan.allocate(block, inst));
         exits.push(scan.file.map());
         while let Some(finished) = scan.advisor.leave_loop_after(number) {
             let is_wanted =

@@ -24,9 +24,8 @@ const SPECIAL_FORMS: &[(u64, &str)] = &[
 pub fn selects(selection: &MethodSelection, request: &Request) -> bool {
     match selection {
         MethodSelection::Auto => {
-            // Precompiled code is instrumented once it is warm. Tier-1 follows, with the profile.
-            let is_on_the_way =
-                request.has(jit_flag::OSR) || request.has(jit_flag::INSTRUMENT) && !request.has(jit_flag::TIER0);
+            // Tier-1 follows each of these, with the profile.
+            let is_on_the_way = request.has(jit_flag::OSR | jit_flag::INSTRUMENT);
             request.info.clause_count > 0 && !is_on_the_way && jit::has_loop(request.ee.il(request.info))
         }
         MethodSelection::Eh => request.info.clause_count > 0,

@@ -1,0 +1,33 @@
+; ==== lazy
+; Final local variable assignments
+;  arg0       ref                  enregistered
+;  loc0       i32                  enregistered
+;  loc1       i32                  enregistered
+G_M000_IG01:
+       push     rbp
+       lea      rbp, [rsp]
+       mov      eax, dword ptr [rdi+8]
+       test     eax, eax
+       jle      SHORT G_M000_IG04
+G_M000_IG02:
+       xor      ecx, ecx
+       xor      edx, edx
+       nop      word ptr [rax+rax]
+       nop      dword ptr [rax]
+G_M000_IG03:  ;; loop depth 1
+       cmp      ecx, eax
+       jae      SHORT G_M000_IG06
+       add      edx, dword ptr [rdi+rcx*4+0x10]
+       add      ecx, 0x3E8
+       cmp      ecx, eax
+       jl       SHORT G_M000_IG03
+       jmp      SHORT G_M000_IG05
+G_M000_IG04:
+       xor      edx, edx
+G_M000_IG05:
+       mov      eax, edx
+       pop      rbp
+       ret
+G_M000_IG06:  ;; loop depth 1, cold stub
+       call     ThrowRange
+       int3
