@@ -8,7 +8,7 @@ G_M000_IG01:
        lea      rbp, [rsp]
        mov      eax, dword ptr [rdi+8]
        test     eax, eax
-       jle      SHORT G_M000_IG04
+       jle      SHORT G_M000_IG05
 G_M000_IG02:
        xor      ecx, ecx
        xor      edx, edx
@@ -21,13 +21,13 @@ G_M000_IG03:  ;; loop depth 1
        add      ecx, 0x3E8
        cmp      ecx, eax
        jl       SHORT G_M000_IG03
-       jmp      SHORT G_M000_IG05
 G_M000_IG04:
-       xor      edx, edx
-G_M000_IG05:
        mov      eax, edx
        pop      rbp
        ret
+G_M000_IG05:
+       xor      edx, edx
+       jmp      SHORT G_M000_IG04
 G_M000_IG06:  ;; loop depth 1, cold stub
        call     ThrowRange
        int3

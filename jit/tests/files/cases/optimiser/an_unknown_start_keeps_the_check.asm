@@ -10,11 +10,9 @@ G_M000_IG01:
        mov      esi, esi
        mov      eax, dword ptr [rdi+8]
        cmp      esi, eax
-       jge      SHORT G_M000_IG04
+       jge      SHORT G_M000_IG05
 G_M000_IG02:
        xor      ecx, ecx
-       nop      word ptr [rax+rax]
-       nop      dword ptr [rax]
 G_M000_IG03:  ;; loop depth 1
        cmp      esi, eax
        jae      SHORT G_M000_IG06
@@ -22,13 +20,13 @@ G_M000_IG03:  ;; loop depth 1
        add      esi, 1
        cmp      esi, eax
        jl       SHORT G_M000_IG03
-       jmp      SHORT G_M000_IG05
 G_M000_IG04:
-       xor      ecx, ecx
-G_M000_IG05:
        mov      eax, ecx
        pop      rbp
        ret
+G_M000_IG05:
+       xor      ecx, ecx
+       jmp      SHORT G_M000_IG04
 G_M000_IG06:  ;; loop depth 1, cold stub
        call     ThrowRange
        int3

@@ -13,8 +13,8 @@ G_M000_IG02:  ;; loop depth 1
        sar      rdx, 0x22
        shr      ecx, 0x1F
        add      edx, ecx
-       cmp      edx, 0x64
        mov      ecx, edx
+       cmp      ecx, 0x64
        jg       SHORT G_M000_IG02
 G_M000_IG03:
        cmp      ecx, esi
