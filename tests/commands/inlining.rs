@@ -104,13 +104,16 @@ fn known_classes_remove_dispatch_and_tests() {
     listings.calls(":CovariantStore", &["ARRADDR_ST"], is_allocation);
     listings.calls(":ExactStores", &[], |call| !call.contains("ARRADDR_ST"));
     assert_eq!(listings.count(":OneInitCheck", "Late is initialised"), 1);
+    listings.calls(":Table", &[], |_| false);
+    listings.calls(":Initializer", &[], |call| call.contains("NEWARR"));
+    listings.calls(":ExactAddress", &[], is_throw_or_finally);
     assert_eq!(listings.count(":ReadOnlyStatic", "Seed"), 0);
 }
 
 #[test]
 fn the_profile_guards_calls_and_moves_what_never_ran() {
     let listings = Listings::of(&fixture("Profiled.cs"), "Profiled:Site", "Profiled:Site");
-    assert_eq!(listings.stdout, "6666 14\nnull\n");
+    assert_eq!(listings.stdout, "7666 1014\n15\nnull\n");
     let code = listings.code(":Site");
     assert!(listings.count(":Site", "Usual") > 0, "{code:#?}");
     let end = code.iter().position(|line| line.starts_with("ret")).unwrap();

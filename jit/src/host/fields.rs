@@ -14,6 +14,8 @@ pub struct FieldPlan {
     pub ty: IlType,
     /// For a reference, if the host has it at hand.
     pub class: Option<KnownClass>,
+    /// That of an array or string in a field that can no longer change.
+    pub length: Option<u32>,
     pub storage: FieldStorage,
     /// What must run before a static is touched, unless its [`StaticBase`] sees to that.
     pub class_init: Option<ClassInit>,

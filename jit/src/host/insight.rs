@@ -1,6 +1,6 @@
 //! What a host may know that makes code faster: callees' bodies, objects' classes and profiles.
 
-use super::{CallPlan, ClassHandle, Symbol};
+use super::{CallPlan, ClassHandle, MethodHandle, Symbol};
 
 /// A callee that the host allows to be inlined. It is cheaper to get than the whole body.
 #[derive(Clone, Copy, Debug)]
@@ -87,6 +87,7 @@ pub struct Profile {
     /// They may be few: the compiler infers the others from the flow into and out of each block.
     pub counts: Vec<FlowCount>,
     pub classes: Vec<LikelyClass>,
+    pub delegates: Vec<LikelyMethod>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -106,4 +107,19 @@ pub struct LikelyClass {
     pub class: ClassHandle,
     pub handle: Symbol,
     pub percent: u32,
+}
+
+/// The most frequent target of the delegates at a call of `Invoke`.
+#[derive(Clone, Copy, Debug)]
+pub struct LikelyMethod {
+    pub offset: u32,
+    pub method: MethodHandle,
+    pub percent: u32,
+}
+
+/// A delegate whose code is `code` makes this direct call on its target object.
+#[derive(Clone, Debug)]
+pub struct DelegateTarget<'host> {
+    pub plan: CallPlan<'host>,
+    pub code: Symbol,
 }

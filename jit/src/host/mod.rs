@@ -17,7 +17,8 @@ pub use calls::{
 };
 pub use fields::{ClassInit, FieldAccess, FieldPlan, FieldStorage, InitFlag, InitialData, StaticBase};
 pub use insight::{
-    Comparer, FlowCount, InlineCandidate, KnownClass, LikelyClass, NotInlined, Override, Profile, Variable,
+    Comparer, DelegateTarget, FlowCount, InlineCandidate, KnownClass, LikelyClass, LikelyMethod, NotInlined, Override,
+    Profile, Variable,
 };
 pub use ir::Symbol;
 pub use lookup::{
@@ -172,6 +173,16 @@ pub trait Host {
 
     /// The one method that a virtual or interface call can reach on such an object.
     fn find_override(&self, _call: &CallPlan, _object: KnownClass) -> Result<Option<Override<'_>>> {
+        Ok(None)
+    }
+
+    /// `invoke` is a [`Dispatch::Delegate`] call, and `method` comes from the profile.
+    fn delegate_target(&self, _invoke: &CallPlan, _method: MethodHandle) -> Result<Option<DelegateTarget<'_>>> {
+        Ok(None)
+    }
+
+    /// The length of the array or string that is an [`ObjectConstant::Frozen`].
+    fn frozen_length(&self, _object: &Symbol) -> Result<Option<u32>> {
         Ok(None)
     }
 

@@ -1,24 +1,38 @@
 //! Arrays of one and of more dimensions.
 
-use ir::{Access, Address, Alias, BinaryOp, Cond, Effects, Fault, Layout, Memory, Op, Test, Type, Value};
+use ir::{Access, Address, Alias, BinaryOp, Cond, Effects, Fault, Layout, Memory, Op, Test, Type, Value, ValueKind};
 use smallvec::SmallVec;
 
 use super::layouts::{self, Shape};
 use super::place::{Item, Place};
 use super::stack::{Entry, Meaning, Stack};
 use super::{Builder, boxing, invoke, lookup};
-use crate::host::{ArrayAccess, EntryPoint, Helper, IlType, Lookup, Result, Scope, Token, object};
+use crate::host::{
+    ArrayAccess, EntryPoint, Helper, IlType, KnownClass, Lookup, Result, Scope, Token, TypeInfo, object,
+};
 
 pub(super) fn new(builder: &mut Builder, stack: &mut Stack, scope: Scope, token: Token) -> Result<Value> {
     let plan = builder.host.resolve_new_array(scope, token)?;
     lookup::deny(builder, plan.denied.as_ref())?;
     let length = stack.pop_as(builder, Type::I64)?;
-    boxing::allocate(builder, &plan.allocation, Some(length))
+    let array = boxing::allocate(builder, &plan.allocation, Some(length))?;
+    let length = builder.constant_of(length).and_then(|length| u32::try_from(i32::try_from(length).ok()?).ok());
+    builder.classes.set_length(array, length);
+    builder.newest_array = Some((array, scope, token));
+    Ok(array)
 }
 
 /// The length of an array or a string. It is the null check.
 pub(super) fn length(builder: &mut Builder, array: Value) -> Result<Value> {
-    load_i32(builder, array, object::LENGTH, Alias::Length)
+    let known = match builder.function.values[array].kind {
+        ValueKind::Symbol(object) if builder.type_of(array) == Type::Ref => {
+            builder.host.frozen_length(&builder.function.symbols[object])?
+        }
+        _ => builder.classes.length(array),
+    };
+    let Some(length) = known else { return load_i32(builder, array, object::LENGTH, Alias::Length) };
+    builder.null_check(array);
+    Ok(builder.constant(Type::I32, length.into()))
 }
 
 pub(super) fn load_i32(builder: &mut Builder, base: Value, offset: u32, alias: Alias) -> Result<Value> {
@@ -106,8 +120,12 @@ pub(super) fn address(
     token: Token,
     readonly: bool,
 ) -> Result<Value> {
-    let ty = builder.host.resolve_type(scope, token)?.ty;
-    if ty != IlType::Ref || readonly {
+    let TypeInfo { class, ty } = builder.host.resolve_type(scope, token)?;
+    let mut has_that_element = || {
+        let array = stack.peek(1).ok().and_then(|array| invoke::class_of(builder, array));
+        array.is_some_and(|array| builder.host.accepts_element(array, Some(KnownClass::declared(class))) == Ok(true))
+    };
+    if ty != IlType::Ref || readonly || has_that_element() {
         return Ok(pop_element(builder, stack, object::ARRAY_ELEMENTS, ty)?.pointer(builder));
     }
     let index = stack.pop_as(builder, Type::I64)?;

@@ -13,7 +13,7 @@ use super::fold;
 use super::inline::Inliner;
 use super::layouts::{Layouts, Shape};
 use super::lookup::{ClassSet, GenericContext};
-use crate::host::{ClassHandle, EntryPoint, Helper, Host, Result};
+use crate::host::{ClassHandle, EntryPoint, Helper, Host, Result, Scope, Token};
 use crate::{Decline, Options};
 
 pub(super) struct Builder<'a> {
@@ -28,6 +28,8 @@ pub(super) struct Builder<'a> {
     pub context_parameter: Option<u16>,
     pub inliner: Inliner<'a>,
     pub classes: Classes,
+    /// With the operand of its `newarr`.
+    pub newest_array: Option<(Value, Scope, Token)>,
     /// The addresses of the flags of the classes that a [`ClassSet`] can hold.
     pub init_flags: Vec<u64>,
     /// The classes that every path to here has initialised.
@@ -52,6 +54,7 @@ impl<'a> Builder<'a> {
             context_parameter: None,
             inliner,
             classes: Classes::default(),
+            newest_array: None,
             init_flags: Vec::new(),
             initialized: ClassSet::default(),
             layouts: Layouts::default(),

@@ -2,6 +2,7 @@
 
 use ir::{Access, Address, Alias, Cond, Effects, Memory, Op, Test, Type, Value};
 
+use super::method::CERTAIN_PERCENT;
 use super::stack::Stack;
 use super::{Builder, boxing, invoke, lookup};
 use crate::host::{CastPlan, CastTest, KnownClass, LikelyClass, Result, Scope, Token};
@@ -53,12 +54,12 @@ fn test_at_run_time(
     likely: Option<&LikelyClass>,
 ) -> Result<Value> {
     let is_exact = plan.test == CastTest::Exact;
-    let likely = likely.filter(|likely| !is_exact && likely.percent >= invoke::LIKELY_PERCENT);
+    let likely = likely.filter(|_| !is_exact);
     let guess = likely.and_then(|likely| Some((likely, builder.host.can_cast(likely.class, plan.class).ok()??)));
     // The class that the object is compared with, and whether that class passes.
     let (handle, passes, others_are_rare) = match guess.filter(|&(_, passes)| passes || !throws) {
         Some((likely, passes)) => {
-            (lookup::symbol(builder, likely.handle.clone()), passes, likely.percent >= invoke::CERTAIN_PERCENT)
+            (lookup::symbol(builder, likely.handle.clone()), passes, likely.percent >= CERTAIN_PERCENT)
         }
         None if plan.test == CastTest::HelperOnly => {
             let call = call_helper(builder, plan, object)?;

@@ -1,4 +1,4 @@
-//! What is known about the classes of references. A fact holds for every value that its variable takes.
+//! What is known about the classes of references, and the lengths of arrays. A fact holds for every value that its variable takes.
 
 use ir::Value;
 use rustc_hash::FxHashMap;
@@ -13,35 +13,48 @@ enum Fact {
 }
 
 #[derive(Default)]
-pub(super) struct Classes(FxHashMap<Value, Fact>);
+pub(super) struct Classes {
+    facts: FxHashMap<Value, Fact>,
+    lengths: FxHashMap<Value, u32>,
+}
 
 impl Classes {
     pub fn set(&mut self, value: Value, class: Option<KnownClass>) {
-        self.0.extend(class.map(|class| (value, Fact::Known(class))));
+        self.facts.extend(class.map(|class| (value, Fact::Known(class))));
     }
 
     pub fn declare(&mut self, value: Value, scope: Scope, variable: Variable) {
-        self.0.insert(value, Fact::DeclaredAs(scope, variable));
+        self.facts.insert(value, Fact::DeclaredAs(scope, variable));
     }
 
     /// `to` is only ever null or a copy of `from`. A declared class gives way only to an exact one.
     pub fn inherit(&mut self, to: Value, from: Value) {
-        if let Some(&fact) = self.0.get(&from).filter(|_| self.is_exact(from) || !self.0.contains_key(&to)) {
-            self.0.insert(to, fact);
+        self.set_length(to, self.length(from));
+        if let Some(&fact) = self.facts.get(&from).filter(|_| self.is_exact(from) || !self.facts.contains_key(&to)) {
+            self.facts.insert(to, fact);
         }
     }
 
+    pub fn set_length(&mut self, value: Value, length: Option<u32>) {
+        self.lengths.extend(length.map(|length| (value, length)));
+    }
+
+    /// That of an array or string, unless it is null.
+    pub fn length(&self, value: Value) -> Option<u32> {
+        self.lengths.get(&value).copied()
+    }
+
     pub fn is_exact(&self, value: Value) -> bool {
-        matches!(self.0.get(&value), Some(Fact::Known(KnownClass { is_exact: true, .. })))
+        matches!(self.facts.get(&value), Some(Fact::Known(KnownClass { is_exact: true, .. })))
     }
 
     /// A class that does not load is unknown, since the code may run without it.
     pub fn of(&mut self, host: &dyn Host, value: Value) -> Option<KnownClass> {
-        match *self.0.get(&value)? {
+        match *self.facts.get(&value)? {
             Fact::Known(class) => Some(class),
             Fact::DeclaredAs(scope, variable) => {
                 let class = host.declared_class(scope, variable).ok().flatten().map(KnownClass::declared);
-                self.0.remove(&value);
+                self.facts.remove(&value);
                 self.set(value, class);
                 class
             }

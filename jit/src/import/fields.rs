@@ -65,12 +65,13 @@ fn place(builder: &mut Builder, storage: FieldStorage, owner: Option<Item>) -> R
 
 pub(super) fn load(builder: &mut Builder, stack: &mut Stack, site: FieldSite) -> Result<Item> {
     let plan = resolve(builder, stack, site, FieldAccess::Load)?;
-    let class = plan.class;
+    let (class, length) = (plan.class, plan.length);
     let item = load_planned(builder, stack, site, plan)?;
     if let Item::Scalar(value) = item
         && builder.constant_of(value).is_none()
     {
         builder.classes.set(value, class);
+        builder.classes.set_length(value, length);
     }
     Ok(item)
 }

@@ -1,21 +1,18 @@
-//! Chooses the form of a call: devirtualised, guarded by a guess at the object's class, inlined, or as it stands.
+//! Chooses the form of a call: devirtualised, guarded by a guess from the profile, inlined, or as it stands.
 
-use ir::{Address, Alias, Cond, Effects, Op, Terminator, Test, Type, Value};
+use ir::{Access, Address, Alias, Block, Cond, Effects, Memory, Op, Terminator, Test, Type, Value};
 
 use super::heat::Heat;
 use super::inline::{self, Outcome};
 use super::join::Paths;
 use super::layouts::{self, Shape};
+use super::lookup::ClassSet;
+use super::method::{CERTAIN_PERCENT, Guess};
 use super::place::{Item, Place};
 use super::reader::Step;
 use super::stack::{Entry, Meaning, Stack};
-use super::{Builder, calls, intrinsics, lookup};
-use crate::host::{BoxKind, CallPlan, Dispatch, IlType, KnownClass, LikelyClass, Override, Result, object};
-
-/// Below this a guess costs more than it saves.
-pub(super) const LIKELY_PERCENT: u32 = 40;
-/// From here on, the path for other classes is cold.
-pub(super) const CERTAIN_PERCENT: u32 = 90;
+use super::{Builder, boxing, calls, intrinsics, lookup};
+use crate::host::{BoxKind, CallPlan, Dispatch, IlType, KnownClass, LikelyClass, Override, Result, Symbol, object};
 
 /// Pops the operands and pushes the result.
 pub(super) fn call(
@@ -23,19 +20,40 @@ pub(super) fn call(
     stack: &mut Stack,
     plan: &CallPlan,
     heat: Heat,
-    likely: Option<&LikelyClass>,
+    guess: Guess,
 ) -> Result<Step> {
-    if matches!(plan.dispatch, Dispatch::VTable { .. } | Dispatch::Stub { .. }) && plan.signature.has_this {
-        let (host, depth) = (builder.host, plan.signature.parameters.len());
-        let find = |class| host.find_override(plan, class).ok().flatten();
-        if let Some(target) = class_of(builder, stack.peek(depth)?).and_then(find) {
-            return call_override(builder, stack, &target, heat);
+    let (host, guess) = (builder.host, if heat == Heat::Cold { Guess::default() } else { guess });
+    match plan.dispatch {
+        _ if !plan.signature.has_this => {}
+        Dispatch::VTable { .. } | Dispatch::Stub { .. } => {
+            let find = |class| host.find_override(plan, class).ok().flatten();
+            if let Some(target) = class_of(builder, stack.peek(plan.signature.parameters.len())?).and_then(find) {
+                return call_override(builder, stack, &target, heat);
+            }
+            if let Some(likely) = guess.class
+                && let Some(target) = find(KnownClass::exactly(likely.class))
+            {
+                return guard_class(builder, stack, plan, likely, target, heat);
+            }
         }
-        if let Some(likely) = likely.filter(|likely| likely.percent >= LIKELY_PERCENT && heat != Heat::Cold)
-            && let Some(target) = find(KnownClass::exactly(likely.class))
-        {
-            return call_guarded(builder, stack, plan, likely, target, heat);
+        Dispatch::Delegate { target_offset, code_offset } => {
+            if let Some(likely) = guess.delegate
+                && let Ok(Some(target)) = host.delegate_target(plan, likely.method)
+            {
+                let (mut guard, delegate) = Guard::new(builder, stack, plan)?;
+                let code = Place::at(builder, delegate, code_offset, Alias::Field)?;
+                let code = code.load(builder, Shape::Scalar(Access::I64)).scalar()?;
+                let other = guard.branch(builder, code, target.code, likely.percent);
+                let this = builder.load(
+                    Access::Ref,
+                    Address::new(delegate, target_offset as i32),
+                    Memory::valid(Alias::Field),
+                );
+                guard.take(builder, this, |builder, operands| inline_or_call(builder, operands, &target.plan, heat))?;
+                return guard.finish(builder, stack, plan, other, heat);
+            }
         }
+        _ => {}
     }
     inline_or_call(builder, stack, plan, heat)
 }
@@ -43,7 +61,7 @@ pub(super) fn call(
 pub(super) fn class_of(builder: &mut Builder, entry: &Entry) -> Option<KnownClass> {
     match (&entry.meaning, entry.item) {
         (Meaning::Boxed(plan, _), _) => match &plan.kind {
-            BoxKind::Value(allocation) => super::boxing::exact_class(builder, allocation),
+            BoxKind::Value(allocation) => boxing::exact_class(builder, allocation),
             _ => None,
         },
         (Meaning::Itself, Item::Scalar(value)) => builder.classes.of(builder.host, value),
@@ -91,13 +109,13 @@ fn unboxed(builder: &mut Builder, this: &Entry) -> Result<Value> {
     let Meaning::Boxed(plan, _) = &this.meaning else {
         return Ok(Place::at(builder, this.item.scalar()?, object::DATA, Alias::Any)?.pointer(builder));
     };
-    let shape: Shape = layouts::shape(builder, plan.source.ty)?;
+    let shape = layouts::shape(builder, plan.source.ty)?;
     let copy = builder.slot_for(shape);
     Place::valid(Address::new(copy, 0), Alias::Any).store(builder, shape, this.item)?;
     Ok(copy)
 }
 
-fn call_guarded(
+fn guard_class(
     builder: &mut Builder,
     stack: &mut Stack,
     plan: &CallPlan,
@@ -105,37 +123,69 @@ fn call_guarded(
     mut target: Override,
     heat: Heat,
 ) -> Result<Step> {
-    let count = plan.signature.operand_count();
-    let mut operands = Stack { entries: stack.top(count)?.to_vec() };
-    stack.discard(count)?;
-    let this = operands.entries[0].materialize(builder)?.scalar()?;
-    let this = builder.coerce(this, Type::Ref)?;
-    operands.entries[0] = Entry::plain(this);
-
-    let (actual, expected) = (lookup::type_handle_of(builder, this), lookup::symbol(builder, likely.handle.clone()));
-    let other = if likely.percent >= CERTAIN_PERCENT { builder.new_cold_block() } else { builder.new_block() };
-    builder.branch_out(Test::new(Cond::Ne, actual, expected), other);
-    let initialized = builder.initialized;
-    let mut paths = Paths::default();
-    let mut end_path = |builder: &mut Builder, step, mut rest: Stack| {
-        if step == Step::Next {
-            paths.add(builder, rest.entries.pop());
-        }
-    };
-
-    let mut guessed = operands.clone();
-    let exact = builder.compute(Type::Ref, Op::Copy(this));
-    builder.classes.set(exact, Some(KnownClass::exactly(likely.class)));
-    guessed.entries[0] = Entry::plain(exact);
+    let (mut guard, object) = Guard::new(builder, stack, plan)?;
+    let handle = lookup::type_handle_of(builder, object);
+    let other = guard.branch(builder, handle, likely.handle.clone(), likely.percent);
+    let this = builder.compute(Type::Ref, Op::Copy(object));
+    builder.classes.set(this, Some(KnownClass::exactly(likely.class)));
     target.plan.null_check = false;
-    let step = call_override(builder, &mut guessed, &target, heat)?;
-    end_path(builder, step, guessed);
+    guard.take(builder, this, |builder, operands| call_override(builder, operands, &target, heat))?;
+    guard.finish(builder, stack, plan, other, heat)
+}
 
-    (builder.block, builder.initialized) = (other, initialized);
-    let step = inline_or_call(builder, &mut operands, plan, heat)?;
-    end_path(builder, step, operands);
+/// A call that is made in one way if a guess is right, and as it stands if not.
+struct Guard {
+    operands: Stack,
+    paths: Paths,
+    initialized: ClassSet,
+}
 
-    let (step, result) = paths.join(builder, plan.signature.result)?;
-    stack.entries.extend(result);
-    Ok(step)
+impl Guard {
+    /// Pops the operands, and gives the object among them.
+    fn new(builder: &mut Builder, stack: &mut Stack, plan: &CallPlan) -> Result<(Self, Value)> {
+        let mut operands = Stack { entries: stack.top(plan.signature.operand_count())?.to_vec() };
+        stack.discard(operands.entries.len())?;
+        let object = operands.entries[0].materialize(builder)?.scalar()?;
+        let object = builder.coerce(object, Type::Ref)?;
+        operands.entries[0] = Entry::plain(object);
+        Ok((Self { operands, paths: Paths::default(), initialized: builder.initialized }, object))
+    }
+
+    /// Goes on where the guess is right, and gives the block for where it is wrong.
+    fn branch(&self, builder: &mut Builder, actual: Value, expected: Symbol, percent: u32) -> Block {
+        let expected = lookup::symbol(builder, expected);
+        let other = if percent >= CERTAIN_PERCENT { builder.new_cold_block() } else { builder.new_block() };
+        builder.branch_out(Test::new(Cond::Ne, actual, expected), other);
+        other
+    }
+
+    fn take(
+        &mut self,
+        builder: &mut Builder,
+        this: Value,
+        call: impl FnOnce(&mut Builder, &mut Stack) -> Result<Step>,
+    ) -> Result<()> {
+        let mut operands = self.operands.clone();
+        operands.entries[0] = Entry::plain(this);
+        if call(builder, &mut operands)? == Step::Next {
+            self.paths.add(builder, operands.entries.pop());
+        }
+        Ok(())
+    }
+
+    fn finish(
+        mut self,
+        builder: &mut Builder,
+        stack: &mut Stack,
+        plan: &CallPlan,
+        other: Block,
+        heat: Heat,
+    ) -> Result<Step> {
+        (builder.block, builder.initialized) = (other, self.initialized);
+        let object = self.operands.entries[0].item.scalar()?;
+        self.take(builder, object, |builder, operands| inline_or_call(builder, operands, plan, heat))?;
+        let (step, result) = self.paths.join(builder, plan.signature.result)?;
+        stack.entries.extend(result);
+        Ok(step)
+    }
 }

@@ -153,13 +153,7 @@ impl<'body> Reader<'body> {
             plan.context_argument = Some(lookup::null());
         }
         if !instruction.prefixes.tail {
-            return invoke::call(
-                builder,
-                &mut self.stack,
-                &plan,
-                self.heat,
-                self.method.likely_class(instruction.next),
-            );
+            return invoke::call(builder, &mut self.stack, &plan, self.heat, self.method.guess(instruction.next));
         }
         let call = calls::prepare_from_stack(builder, &mut self.stack, &plan)?;
         self.finish_call(
@@ -241,7 +235,7 @@ impl<'body> Reader<'body> {
             Op::StoreElement(stored) => arrays::store(builder, stack, element(stored)?),
             Op::CastClass(token) | Op::IsInstance(token) => {
                 let (throws, likely) =
-                    (instruction.op == Op::CastClass(token), self.method.likely_class(instruction.next));
+                    (instruction.op == Op::CastClass(token), self.method.guess(instruction.next).class);
                 casts::cast(builder, stack, scope, token, throws, likely)
             }
             Op::UnboxAny(token) => boxing::unbox_any(builder, stack, scope, token),

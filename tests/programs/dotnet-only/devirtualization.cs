@@ -30,6 +30,7 @@ static class Statics
 {
     public static readonly Shape Fixed = new Triangle();
     public static readonly int Seed = Environment.ProcessorCount > 0 ? 12345 : 0;
+    public static readonly int[] Table = [10, 20, 30, 40];
     public static Shape Changing = new Triangle();
 }
 
@@ -56,6 +57,11 @@ static class Sites
     [MethodImpl(NoInlining)] public static int OneInitCheck(int n) { int sum = Late.A; for (int i = 0; i < n; i++) sum += Late.B; return sum; }
     [MethodImpl(NoInlining)] public static object[] ExactStores(string[] names, string name) { names[0] = name; return [name, new Square(), null]; }
     [MethodImpl(NoInlining)] public static void CovariantStore(Shape[] shapes) => shapes[0] = new Square();
+    [MethodImpl(NoInlining)] public static int Table() => Statics.Table[3] + Statics.Table.Length + "abc".Length;
+    [MethodImpl(NoInlining)] public static int PastTable() => Statics.Table[4];
+    [MethodImpl(NoInlining)] public static short[] Initializer() => new short[] { 1, -2, 3, -4, 5 };
+    [MethodImpl(NoInlining)] public static ref string ExactAddress(string[] names) => ref names[0];
+    [MethodImpl(NoInlining)] public static ref Shape CovariantAddress(Shape[] shapes) => ref shapes[0];
     [MethodImpl(NoInlining)] public static bool KnownCasts() { object shape = new Triangle(); return shape is IShape && shape is not IDisposable; }
 }
 
@@ -82,6 +88,8 @@ static class Program
         Console.WriteLine(Sites.DefaultComparer(1, 1) + " " + Sites.DefaultComparer(1, 2) + " " + Sites.OneInitCheck(3));
         Console.WriteLine(Sites.ExactStores(new string[1], "a").Length + " " + Outcome(() => Sites.ExactStores([], "a")));
         Console.WriteLine(Outcome(() => Sites.CovariantStore(new Shape[1])) + " " + Outcome(() => Sites.CovariantStore(new Triangle[1])));
+        Console.WriteLine(Sites.Table() + " " + Outcome(() => Sites.PastTable()) + " " + string.Join(",", Sites.Initializer()));
+        Console.WriteLine(Sites.ExactAddress(["a"]) + " " + Outcome(() => Sites.CovariantAddress(new Triangle[1])));
         Console.WriteLine(Sites.KnownCasts());
     }
 }

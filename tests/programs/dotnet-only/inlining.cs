@@ -108,13 +108,13 @@ static class Callees
     [MethodImpl(AggressiveInlining)] public static string KeptForStackCrawl() => MethodBase.GetCurrentMethod().Name;
     public static void KeptThrow() => throw new InvalidOperationException();
 
-    // The compiler has no vectors, so it gives up on this one after it has read the effect. Nothing calls it for real.
+    // The compiler gives up at the hardware intrinsic, after it has read the effects. They must happen once.
     [MethodImpl(AggressiveInlining)]
-    public static int KeptAfterRollback<T>(Node node, ref int effects)
+    public static int KeptAfterRollback(Node node, ref int effects)
     {
         try { effects += node.Value; }
         finally { effects++; }
-        return System.Runtime.Intrinsics.Vector128.Create(effects)[0];
+        return System.Runtime.Intrinsics.X86.X86Base.IsSupported ? 1 : 0;
     }
 }
 
@@ -207,11 +207,11 @@ static class Sites
     }
 
     [MethodImpl(NoInlining)]
-    public static int Rollback(Node node, bool call)
+    public static int Rollback(Node node)
     {
         int effects = 0;
-        if (call) Callees.KeptAfterRollback<int>(node, ref effects);
-        return effects + node.Value;
+        try { Callees.KeptAfterRollback(node, ref effects); } catch (NullReferenceException) { effects += 100; }
+        return effects;
     }
 
     [MethodImpl(NoInlining)]
@@ -259,7 +259,7 @@ static class Program
         Console.WriteLine(Sites.SharedCode<Node, string>(new Shared<string>(), null));
         Console.WriteLine(Sites.Pins([1, 2]) + " " + Sites.Forbidden(4));
         try { Sites.NeverReturns(-1); } catch (InvalidOperationException) { Console.WriteLine(Sites.NeverReturns(2)); }
-        Console.WriteLine(Sites.Rollback(new Node(), false));
+        Console.WriteLine(Sites.Rollback(new Node()) + " " + Sites.Rollback(null));
         Console.WriteLine(Sites.ListLoop([1, 2, 3]) + " " + Sites.DictionaryLoop(new() { [2] = 3, [4] = 5 }));
         Console.WriteLine(Sites.SpanLoop([1, 2, 3]) + " " + Sites.UsingLoop(new int[3]) + " " + Sites.AwaitLoop(5).Result);
     }

@@ -65,6 +65,12 @@ pub(super) fn expand(builder: &mut Builder, stack: &mut Stack, plan: &CallPlan, 
         }
         _ => callee.name == "get_IsSupported" && numbers::foreign_instruction_set(builder, stack, namespace),
     };
+    // These would be real calls here, while the host's own compiler makes an instruction or a constant of each.
+    let is_hardware = namespace.starts_with("System.Runtime.Intrinsics")
+        || namespace == "System.Numerics" && class.starts_with("Vector");
+    if !expanded && is_hardware && builder.inliner.is_in_callee() {
+        return Err(Decline::unsupported("inlining a method that uses hardware intrinsics"));
+    }
     // Such a body only stands in for the code that a compiler is expected to supply.
     if !expanded && site.is_recursive {
         return Err(Decline::unsupported("the body of an intrinsic that must be expanded"));

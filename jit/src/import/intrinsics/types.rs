@@ -1,13 +1,13 @@
 //! `typeof` and the questions about types that generic code folds away.
 
-use ir::{Access, BinaryOp, Cond, Test, Type};
+use ir::{Access, Address, BinaryOp, Cond, Test, Type};
 
 use super::Callee;
 use super::memory::SPAN_LENGTH;
-use crate::host::{Allocation, BoxKind, ClassHandle, IlType, Result, TokenTarget};
+use crate::host::{Allocation, BoxKind, ClassHandle, IlType, Result, TokenTarget, object};
 use crate::import::place::Item;
 use crate::import::stack::{Entry, Meaning, Stack};
-use crate::import::{Builder, layouts, lookup, tokens};
+use crate::import::{Builder, indirect, layouts, lookup, tokens};
 
 pub(super) fn object(builder: &mut Builder, stack: &mut Stack, callee: &Callee) -> Result<bool> {
     if callee.name != "GetType" {
@@ -128,6 +128,7 @@ pub(super) fn runtime_helpers(builder: &mut Builder, stack: &mut Stack, callee: 
             let object = stack.pop_as(builder, Type::Ref)?;
             lookup::type_handle_of(builder, object)
         }
+        ("InitializeArray", []) => return initialize_array(builder, stack),
         ("CreateSpan", [element]) => return create_span(builder, stack, callee, element.ty),
         _ => return Ok(false),
     };
@@ -149,4 +150,28 @@ fn create_span(builder: &mut Builder, stack: &mut Stack, callee: &Callee, elemen
     let length = builder.constant(Type::I32, (data.size / element.bytes()).into());
     stack.push(tokens::make_struct(builder, layout, &[(0, Access::Byref, start), (SPAN_LENGTH, Access::I32, length)]));
     Ok(true)
+}
+
+/// An array initialiser: a copy from the image into the array that has just been made.
+fn initialize_array(builder: &mut Builder, stack: &mut Stack) -> Result<bool> {
+    let (Meaning::Token(plan), Some((array, scope, token))) = (&stack.peek(0)?.meaning, builder.newest_array) else {
+        return Ok(false);
+    };
+    let (TokenTarget::Field(field), Some(length)) = (plan.target, builder.classes.length(array)) else {
+        return Ok(false);
+    };
+    let Ok(element) = layouts::access(builder.host.resolve_type(scope, token)?.ty) else { return Ok(false) };
+    let bytes = i64::from(length) * i64::from(element.bytes());
+    let Some(data) = builder.host.initial_data(field)?.filter(|data| bytes <= data.size.into()) else {
+        return Ok(false);
+    };
+    if element.value_type().is_gc() || stack.peek(1)?.item != Item::Scalar(array) {
+        return Ok(false);
+    }
+    stack.discard(2)?;
+    let first = builder.address_value(Address::new(array, object::ARRAY_ELEMENTS as i32));
+    stack.push(builder.non_null(first));
+    stack.push(lookup::symbol(builder, data.address));
+    stack.push(builder.constant(Type::I64, bytes));
+    indirect::copy_block(builder, stack, false).map(|()| true)
 }

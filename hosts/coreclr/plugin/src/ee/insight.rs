@@ -43,6 +43,7 @@ mod kind {
     pub const BLOCK_32: u32 = 0x41;
     pub const BLOCK_64: u32 = 0x42;
     pub const CLASS_HISTOGRAM: u32 = 0xc3;
+    pub const METHOD_HISTOGRAM: u32 = 0xc4;
     pub const EDGE_32: u32 = 0x181;
     pub const EDGE_64: u32 = 0x182;
 }
@@ -58,10 +59,15 @@ pub enum Sample {
         to: u32,
         count: u64,
     },
-    /// A random choice of the objects seen. `None` stands for a class that can be unloaded.
+    /// A random choice of the objects seen. `None` stands for one that can be unloaded.
     Classes {
         offset: u32,
         seen: Vec<Option<Class>>,
+    },
+    /// Likewise, of the targets of delegates.
+    Methods {
+        offset: u32,
+        seen: Vec<Option<Method>>,
     },
 }
 
@@ -75,6 +81,7 @@ impl Ee<'_> {
         0x11 pub fn unboxed_entry(method: Method, needs_class_argument: &mut bool) -> Method, BAD_METHOD;
         0x13 pub fn default_comparer_class(of: Class) -> Class, BAD_CLASS;
         0x14 pub fn default_equality_comparer_class(of: Class) -> Class, BAD_CLASS;
+        0x66 fn get_length(object: u64) -> i32, NO_ANSWER;
         0x93 fn static_field_current_class(field: Field, is_speculative: &mut bool) -> Class, BAD_FIELD;
         0xa9 fn get_profile(
             method: Method, schema: &mut *const SchemaItem, count: &mut u32, data: &mut *const u8, source: &mut u32,
@@ -112,6 +119,18 @@ impl Ee<'_> {
         Ok(self.static_field_current_class(field, &mut is_speculative)?.non_null().filter(|_| !is_speculative))
     }
 
+    /// `object` is a frozen address, or the runtime's handle for this request. `None` unless it is an array or a string.
+    pub fn length(self, object: u64) -> Result<Option<u32>> {
+        Ok(self.get_length(object)?.try_into().ok())
+    }
+
+    /// For a reference in a static that can no longer change.
+    pub fn length_of_static(self, field: Field) -> Result<Option<u32>> {
+        let mut object = 0;
+        let is_known = self.get_static_content(field, &mut object, 8, 0, false)? && object != 0;
+        if is_known { self.length(object) } else { Ok(None) }
+    }
+
     /// What instrumented code has recorded in this process. Other threads may still be adding to it.
     pub fn profile(self, method: Method) -> Result<Vec<Sample>> {
         const DYNAMIC: u32 = 2;
@@ -129,6 +148,8 @@ impl Ee<'_> {
             // SAFETY: as above.
             let wide =
                 |index: u32| unsafe { data.add(item.data_offset).cast::<u64>().add(index as usize).read_volatile() };
+            let handles = || (0..item.count).map(wide).filter(|&handle| handle != 0);
+            let seen = || handles().map(|handle| (handle > LAST_UNKNOWN_HANDLE).then_some(handle));
             let offset = item.il_offset;
             Some(match item.kind {
                 kind::BLOCK_32 => Sample::Block { offset, count: narrow() },
@@ -136,9 +157,10 @@ impl Ee<'_> {
                 kind::EDGE_32 => Sample::Edge { from: offset, to: item.other, count: narrow() },
                 kind::EDGE_64 => Sample::Edge { from: offset, to: item.other, count: wide(0) },
                 kind::CLASS_HISTOGRAM => {
-                    let handles = (0..item.count).map(wide).filter(|&handle| handle != 0);
-                    let seen = handles.map(|handle| (handle > LAST_UNKNOWN_HANDLE).then_some(Class(handle))).collect();
-                    Sample::Classes { offset, seen }
+                    Sample::Classes { offset, seen: seen().map(|handle| handle.map(Class)).collect() }
+                }
+                kind::METHOD_HISTOGRAM => {
+                    Sample::Methods { offset, seen: seen().map(|handle| handle.map(Method)).collect() }
                 }
                 _ => return None,
             })

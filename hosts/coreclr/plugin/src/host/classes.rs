@@ -1,13 +1,14 @@
 //! What follows from knowing the class of an object.
 
 use jit::host::{
-    CallPlan, ClassHandle, Comparer, ContextHandle, Dispatch, KnownClass, MethodHandle, Override, Signature,
+    CallPlan, ClassHandle, Comparer, ContextHandle, DelegateTarget, Dispatch, KnownClass, MethodHandle, Override,
     ThisTransform, Variable,
 };
 
 use super::linker::Linker;
 use super::types;
-use crate::ee::{Class, Context, Ee, Method, MethodInfo, Result, class_flag, convention, method_flag};
+use crate::ee::{Class, ConstLookup, Context, Ee, Method, MethodInfo, Result, class_flag, convention, method_flag};
+use crate::names;
 
 pub fn find_override(linker: &Linker, call: &CallPlan, object: KnownClass) -> Result<Option<Override<'static>>> {
     let (ee, class, virtual_method) = (linker.ee, Class(object.class.0), Method(call.method.0));
@@ -37,21 +38,46 @@ pub fn find_override(linker: &Linker, call: &CallPlan, object: KnownClass) -> Re
             return Ok(None);
         }
     }
-    let plan = CallPlan {
+    let mut plan = direct_call(call, method, Context::of_class(owner), method_flags);
+    plan.null_check = !is_unboxed;
+    plan.signature.has_context_argument = needs_class;
+    plan.context_argument = needs_class.then(|| linker.class(owner)).transpose()?;
+    Ok(Some(Override { plan, is_unboxed }))
+}
+
+/// Only an instance method of a class, with no hidden argument, is called just as the delegate is.
+pub fn delegate_target(linker: &Linker, invoke: &CallPlan, method: Method) -> Result<Option<DelegateTarget<'static>>> {
+    let ee = linker.ee;
+    let (flags, owner) = (ee.method_flags(method)?, ee.method_class(method)?);
+    let is_plain = flags & method_flag::STATIC == 0
+        && ee.class_flags(owner)? & (class_flag::VALUE_CLASS | class_flag::INTERFACE | class_flag::DELEGATE) == 0
+        && ee.method_type_arguments(method).next().is_none()
+        && usize::from(ee.method_signature(method)?.argument_count) == invoke.signature.parameters.len();
+    if !is_plain {
+        return Ok(None);
+    }
+    let mut entry = ConstLookup::default();
+    ee.fixed_method_entry(method, false, &mut entry)?;
+    let code = linker.constant(entry, |ee| names::method(ee, method))?;
+    Ok(Some(DelegateTarget { plan: direct_call(invoke, method, Context::of_class(owner), flags), code }))
+}
+
+/// A call of `method` with the operands of `call`.
+fn direct_call(call: &CallPlan, method: Method, context: Context, method_flags: u32) -> CallPlan<'static> {
+    CallPlan {
         method: MethodHandle(method.0),
-        context: ContextHandle(Context::of_class(owner).0),
-        signature: Signature { has_context_argument: needs_class, ..call.signature.clone() },
+        context: ContextHandle(context.0),
+        signature: call.signature.clone(),
         dispatch: Dispatch::Direct,
         this: ThisTransform::None,
-        null_check: !is_unboxed,
-        context_argument: needs_class.then(|| linker.class(owner)).transpose()?,
+        null_check: false,
+        context_argument: None,
         construction: None,
         intrinsic: None,
         result_class: call.result_class,
         inspects_caller: method_flags & method_flag::DONT_INLINE_CALLER != 0,
         denied: call.denied.clone(),
-    };
-    Ok(Some(Override { plan, is_unboxed }))
+    }
 }
 
 pub fn declared(ee: Ee, info: &MethodInfo, variable: Variable) -> Result<Option<ClassHandle>> {

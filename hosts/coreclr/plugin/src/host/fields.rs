@@ -8,7 +8,9 @@ use jit::host::{
 
 use super::linker::{self, Linker};
 use super::{Site, types};
-use crate::ee::{Class, ConstLookup, Field, FieldInfo, HelperId, ResolvedToken, Result, TokenKind, field_access};
+use crate::ee::{
+    Class, ConstLookup, Field, FieldInfo, HelperId, ResolvedToken, Result, TokenKind, class_flag, field_access,
+};
 use crate::names;
 
 pub fn field(linker: &Linker, site: Site, token: Token, access: FieldAccess) -> Result<FieldPlan> {
@@ -31,11 +33,15 @@ pub fn field(linker: &Linker, site: Site, token: Token, access: FieldAccess) -> 
     };
     let mut storage = constant.map_or_else(|| storage(linker, site, &token, &info), Ok)?;
     let mut class = types::reference_class(info.cor_type, info.class).map(KnownClass::declared);
+    let mut length = None;
     if may_be_constant
         && (ty, info.accessor) == (IlType::Ref, FieldInfo::STATIC_ADDRESS)
         && let Some(exact) = ee.final_class_of_static(token.field)?
     {
         class = Some(KnownClass::exactly(ClassHandle(exact.0)));
+        if ee.class_flags(exact)? & class_flag::VARIABLE_SIZE != 0 {
+            length = ee.length_of_static(token.field)?;
+        }
         if let FieldStorage::Static { base: StaticBase::Address(cell), offset: 0, boxed: false } = storage {
             storage = FieldStorage::Object(ObjectConstant::Cell(cell));
         }
@@ -43,6 +49,7 @@ pub fn field(linker: &Linker, site: Site, token: Token, access: FieldAccess) -> 
     Ok(FieldPlan {
         ty,
         class,
+        length,
         storage,
         class_init: needs_init.then(|| owner_init(linker, site, &token)).transpose()?,
         denied: linker.denial(info.access_denied, &info.denial)?,

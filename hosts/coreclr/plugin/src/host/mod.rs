@@ -15,10 +15,10 @@ mod types;
 use jit::Decline;
 use jit::host::{
     BoxPlan, CallKind, CallPlan, CallTarget, CastPlan, ClassHandle, ClassTraits, Comparer, ContextHandle,
-    DelegateConstructor, Dispatch, EntryPoint, FieldAccess, FieldHandle, FieldPlan, FunctionPointer, Helper, Host,
-    InitialData, InlineCandidate, KnownClass, Lookup, MethodBody, MethodHandle, NativeCallPlan, NewArrayPlan,
-    NotInlined, ObjectConstant, Override, Profile, Scope, Signature, StructLayout, Symbol, TailCallPlan, Token,
-    TokenPlan, TypeInfo, UnboxPlan, Variable,
+    DelegateConstructor, DelegateTarget, Dispatch, EntryPoint, FieldAccess, FieldHandle, FieldPlan, FunctionPointer,
+    Helper, Host, InitialData, InlineCandidate, KnownClass, Lookup, MethodBody, MethodHandle, NativeCallPlan,
+    NewArrayPlan, NotInlined, ObjectConstant, Override, Profile, Scope, Signature, StructLayout, Symbol, TailCallPlan,
+    Token, TokenPlan, TypeInfo, UnboxPlan, Variable,
 };
 
 use crate::ee::{Class, Context, Ee, Field, Method, MethodInfo, Module, ResolvedToken, Result, TokenKind};
@@ -241,6 +241,14 @@ impl Host for CoreClr<'_> {
 
     fn find_override(&self, call: &CallPlan, object: KnownClass) -> Result<Option<Override<'_>>> {
         classes::find_override(&self.linker, call, object)
+    }
+
+    fn delegate_target(&self, invoke: &CallPlan, method: MethodHandle) -> Result<Option<DelegateTarget<'_>>> {
+        classes::delegate_target(&self.linker, invoke, Method(method.0))
+    }
+
+    fn frozen_length(&self, object: &Symbol) -> Result<Option<u32>> {
+        self.ee.length(object.address)
     }
 
     fn class_with_handle(&self, handle: &Symbol) -> Option<ClassHandle> {
