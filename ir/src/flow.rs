@@ -4,104 +4,130 @@
 //! The graph says so with an edge to each handler from each block that jumps into the try.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use smallvec::SmallVec;
 
 use crate::{Block, Function};
 
-type Blocks = SmallVec<[Block; 4]>;
+/// What the graph knows of one block. Its lists are ranges of [`FlowGraph::edges`].
+#[derive(Clone, Copy, Debug, Default)]
+struct Node {
+    /// One more than the block's index in `order`, or zero.
+    rank: u32,
+    successors: (u32, u32),
+    predecessors: (u32, u32),
+}
 
 #[derive(Clone, Debug)]
 pub struct FlowGraph {
     /// The reachable blocks in reverse postorder.
     pub order: Vec<Block>,
-    /// One more than the block's index in `order`, or zero.
-    rank: SecondaryMap<Block, u32>,
-    predecessors: SecondaryMap<Block, Blocks>,
-    successors: SecondaryMap<Block, Blocks>,
+    nodes: Vec<Node>,
+    edges: Vec<Block>,
+    has_cycle: bool,
 }
 
 impl FlowGraph {
     pub fn new(function: &Function) -> Self {
         let count = function.blocks.len();
-        let mut graph = Self {
-            order: Vec::with_capacity(count),
-            rank: SecondaryMap::with_capacity(count),
-            predecessors: SecondaryMap::with_capacity(count),
-            successors: SecondaryMap::with_capacity(count),
-        };
-        let mut seen = vec![false; count];
-        let mut stack: Vec<(Block, usize)> = Vec::with_capacity(count);
+        let (mut order, mut nodes, mut edges) =
+            (Vec::with_capacity(count), vec![Node::default(); count], Vec::with_capacity(3 * count));
+        // Each open block, with the end of the successors that are still to be visited.
+        let mut stack: Vec<(Block, u32)> = Vec::with_capacity(count);
         let mut discovered = Some(Block::ENTRY);
         loop {
             if let Some(block) = discovered.take() {
-                seen[block.index()] = true;
-                graph.successors[block] = successors_of(function, block);
-                stack.push((block, graph.successors[block].len()));
+                let start = edges.len() as u32;
+                add_successors(function, block, &mut edges);
+                let node = &mut nodes[block.index()];
+                (node.rank, node.successors) = (1, (start, edges.len() as u32));
+                stack.push((block, edges.len() as u32));
             }
-            let Some((block, remaining)) = stack.last_mut() else { break };
-            if *remaining == 0 {
-                graph.order.push(*block);
+            let Some((block, end)) = stack.last_mut() else { break };
+            if *end == nodes[block.index()].successors.0 {
+                order.push(*block);
                 stack.pop();
             } else {
-                *remaining -= 1;
-                discovered = Some(graph.successors[*block][*remaining]).filter(|next| !seen[next.index()]);
+                *end -= 1;
+                let next = edges[*end as usize];
+                nodes[next.index()].predecessors.1 += 1;
+                discovered = Some(next).filter(|_| nodes[next.index()].rank == 0);
             }
         }
-        graph.order.reverse();
-        for (index, &block) in graph.order.iter().enumerate() {
-            graph.rank[block] = index as u32 + 1;
-            for &successor in &graph.successors[block] {
-                graph.predecessors[successor].push(block);
+        order.reverse();
+        let mut start = edges.len() as u32;
+        for (&block, rank) in order.iter().zip(1..) {
+            let node = &mut nodes[block.index()];
+            (node.rank, node.predecessors, start) = (rank, (start, start), start + node.predecessors.1);
+        }
+        edges.resize(start as usize, Block::ENTRY);
+        let mut has_cycle = false;
+        for &block in &order {
+            let Node { rank, successors: (first, end), .. } = nodes[block.index()];
+            for edge in first..end {
+                let next = &mut nodes[edges[edge as usize].index()];
+                edges[next.predecessors.1 as usize] = block;
+                next.predecessors.1 += 1;
+                has_cycle |= next.rank <= rank;
             }
         }
-        graph
+        Self { order, nodes, edges, has_cycle }
+    }
+
+    /// A block that is newer than the graph has no edges.
+    fn node(&self, block: Block) -> Node {
+        self.nodes.get(block.index()).copied().unwrap_or_default()
     }
 
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.rank[block] != 0
+        self.node(block).rank != 0
     }
 
     pub fn has_cycle(&self) -> bool {
-        self.order.iter().any(|&block| self.successors[block].iter().any(|&next| self.rank[next] <= self.rank[block]))
+        self.has_cycle
     }
 
     /// The index of a reachable block in `order`.
     pub fn position(&self, block: Block) -> usize {
-        self.rank[block] as usize - 1
+        self.node(block).rank as usize - 1
     }
 
     /// Without repeats, in reverse postorder.
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        &self.predecessors[block]
+        let (start, end) = self.node(block).predecessors;
+        &self.edges[start as usize..end as usize]
     }
 
     /// Without repeats.
     pub fn successors(&self, block: Block) -> &[Block] {
-        &self.successors[block]
+        let (start, end) = self.node(block).successors;
+        &self.edges[start as usize..end as usize]
     }
 }
 
-fn successors_of(function: &Function, block: Block) -> Blocks {
-    let data = &function.blocks[block];
-    let mut successors = Blocks::new();
-    data.terminator.for_each_successor(|next| successors.push(next));
-    for index in 0..successors.len() {
-        let region = function.blocks[successors[index]].region;
+fn add_successors(function: &Function, block: Block, edges: &mut Vec<Block>) {
+    let (data, start) = (&function.blocks[block], edges.len());
+    data.terminator.for_each_successor(|next| edges.push(next));
+    for index in start..edges.len() {
+        let region = function.blocks[edges[index]].region;
         if region != data.region {
             for entered in function.enclosing(region).take_while(|&outer| !function.is_within(data.region, outer)) {
-                successors.extend(function.handlers(entered).iter().flat_map(|handler| handler.entries()));
+                edges.extend(function.handlers(entered).iter().flat_map(|handler| handler.entries()));
             }
         }
     }
     // A finally can be called on a path that never entered its try, once the try's own blocks are gone.
     if let crate::Terminator::CallFinally { of, .. } = data.terminator {
-        successors.extend(function.handlers(of).iter().map(|handler| handler.entry));
+        edges.extend(function.handlers(of).iter().map(|handler| handler.entry));
     }
-    if successors.len() > 2 {
-        successors.sort_unstable();
+    match edges[start..] {
+        [] | [_] => {}
+        [first, second] => edges.truncate(start + 1 + usize::from(first != second)),
+        _ => {
+            let mut all = edges.split_off(start);
+            all.sort_unstable();
+            all.dedup();
+            edges.append(&mut all);
+        }
     }
-    successors.dedup();
-    successors
 }
 
 #[derive(Clone, Debug)]
@@ -173,6 +199,7 @@ fn immediate_dominators(graph: &FlowGraph) -> Vec<usize> {
             let common = common.expect("a predecessor comes earlier in reverse postorder");
             changed |= std::mem::replace(&mut parents[position], common) != common;
         }
+        changed &= graph.has_cycle();
     }
     parents
 }

@@ -27,6 +27,7 @@ impl Phase {
 }
 
 const PHASES: &[Phase] = &[
+    phase("merge-blocks", |function, _| _ = opt::simplify_flow(function)),
     phase("place-arguments", |function, _| abi::place(function, &abi::SysV)),
     phase("promote-structs", |function, _| opt::promote_structs(function)),
     phase("clone-finallys", |function, _| eh::clone_finallys(function)),

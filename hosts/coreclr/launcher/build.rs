@@ -27,6 +27,8 @@ fn build_plugin(out: &Path) -> PathBuf {
     cargo.args(["build", "--package", "thrujit-coreclr-plugin", "--profile"]);
     cargo.arg(if profile == "debug" { "dev" } else { profile });
     cargo.arg("--manifest-path").arg(workspace.join("Cargo.toml"));
+    // Compile time is what users wait for, and most of the compiler's small functions lie in another crate.
+    cargo.args(["--config", "profile.release.lto=true", "--config", "profile.release.codegen-units=1"]);
     // The outer cargo holds the lock on its own folders.
     cargo.arg("--target-dir").arg(&built).env("CARGO_BUILD_BUILD_DIR", &built);
     if variable("TARGET") != variable("HOST") {

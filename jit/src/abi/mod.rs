@@ -71,6 +71,10 @@ pub(crate) fn place(function: &mut Function, convention: &dyn Convention) {
     let mut placer = Placer { writer: Writer::new(function), convention, own, buffer };
     for &block in &graph.order {
         let data = &mut placer.writer.function.blocks[block];
+        let exits = matches!(data.terminator, Terminator::Return(_) | Terminator::TailCall(_));
+        if block != ir::Block::ENTRY && !exits && data.insts.iter().all(|inst| !matches!(inst.op, Op::Call(_))) {
+            continue;
+        }
         let mut insts = std::mem::take(&mut data.insts).into_iter().peekable();
         let mut terminator = std::mem::replace(&mut data.terminator, Terminator::Unreachable);
         placer.writer.insts.reserve(insts.len());

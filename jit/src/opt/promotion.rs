@@ -53,6 +53,12 @@ pub(crate) fn promote_structs(function: &mut Function) {
         }
     }
     for &block in &graph.order {
+        let mut names_slot = block == Block::ENTRY;
+        let mut note = |value| names_slot |= function.slot_of(Address::new(value, 0)).is_some();
+        function.blocks[block].insts.iter().for_each(|inst| inst.op.for_each_use(&mut note));
+        if !names_slot {
+            continue;
+        }
         let mut insts = std::mem::take(&mut function.blocks[block].insts).into_iter().peekable();
         let mut writer = Writer::new(function);
         writer.insts.reserve(insts.len());

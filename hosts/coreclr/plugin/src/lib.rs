@@ -24,6 +24,10 @@ use recorder::{RECORDER, Recorder};
 use request::Request;
 use ryujit::RyuJit;
 
+/// A compilation is mostly short-lived vectors, on which the C library's allocator takes a seventh of the time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 static PLUGIN: OnceLock<Plugin> = OnceLock::new();
 static RYUJIT: OnceLock<RyuJit> = OnceLock::new();
 
