@@ -20,7 +20,7 @@ pub(super) struct BlockOutline {
     pub start: u32,
     /// Live or not. The method's entry and a handler's each count as one.
     pub incoming_edges: u32,
-    /// It lies between a backward branch and its target.
+    /// It lies between a backward branch and its target, and does not end by leaving them.
     pub is_in_loop: bool,
     pub throws: bool,
 }
@@ -30,6 +30,8 @@ pub(super) struct Usage {
     pub loads: u32,
     pub stores: u32,
     pub is_address_taken: bool,
+    /// Its address is taken in a loop.
+    pub is_addressed_in_loop: bool,
 }
 
 impl Usage {
@@ -47,6 +49,9 @@ struct Mark {
     starts_instruction: bool,
     starts_block: bool,
     throws: bool,
+    /// Where the instruction here always goes on, if not at the next.
+    goes_to: Option<u32>,
+    addresses: Option<Variable>,
     incoming_edges: u32,
     /// The end of the last branch back to here.
     loop_end: u32,
@@ -97,8 +102,15 @@ impl Outline {
         let mut offset = 0;
         while (offset as usize) < body.il.len() {
             let instruction = decode(body.il, offset)?;
-            marks.0[offset as usize].starts_instruction = true;
-            marks.0[offset as usize].throws = matches!(instruction.op, Op::Throw | Op::Rethrow);
+            let mark = &mut marks.0[offset as usize];
+            mark.starts_instruction = true;
+            match instruction.op {
+                Op::Throw | Op::Rethrow => mark.throws = true,
+                Op::Return => mark.goes_to = Some(u32::MAX),
+                Op::Branch(target) | Op::Leave(target) => mark.goes_to = Some(target),
+                Op::LoadVariableAddress(variable) => mark.addresses = Some(variable),
+                _ => {}
+            }
             outline.needs_own_frame |=
                 instruction.prefixes.tail || matches!(instruction.op, Op::LocalAlloc | Op::Jump(_));
             offset = instruction.next;
@@ -138,8 +150,12 @@ impl Outline {
                 let (incoming_edges, is_in_loop) = (mark.incoming_edges, start < loop_end);
                 outline.blocks.push(BlockOutline { start, incoming_edges, is_in_loop, throws: false });
             }
-            if let Some(block) = outline.blocks.last_mut().filter(|_| mark.throws) {
-                block.throws = true;
+            if let Some(variable) = mark.addresses.filter(|_| start < loop_end) {
+                outline.usage(variable)?.is_addressed_in_loop = true;
+            }
+            if let Some(block) = outline.blocks.last_mut() {
+                block.throws |= mark.throws;
+                block.is_in_loop &= mark.goes_to.is_none_or(|target| target < loop_end);
             }
         }
         Ok(outline)

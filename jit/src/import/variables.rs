@@ -53,6 +53,7 @@ fn allocate(builder: &mut Builder, shape: Shape, source: Source, usage: Usage, p
         Shape::Struct(layout) => layout,
     };
     let slot = builder.function.add_slot(layout, source.into());
+    builder.inliner.looped_slots.extend(usage.is_addressed_in_loop.then_some(slot));
     if pinned {
         builder.function.slots[slot].role = SlotRole::Pinned;
     }

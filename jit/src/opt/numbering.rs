@@ -20,6 +20,9 @@ use crate::host::object::NULL_GUARD_BYTES;
 /// For each class of memory, a number that changes whenever that memory may have.
 type Epochs = [u32; CLASS_COUNT];
 
+/// An operation, the type of its result, and the epoch of the memory that it reads.
+type Key = (Op, Option<Type>, u32);
+
 struct Numbering<'a> {
     function: &'a mut Function,
     dominators: &'a Dominators,
@@ -28,8 +31,8 @@ struct Numbering<'a> {
     funclet_entry: Block,
     defs: Definitions,
     replacements: Vec<Option<Value>>,
-    /// By operation, result type and epoch. This and the next two hold where their block dominates.
-    available: FxHashMap<(Op, Option<Type>, u32), (Option<Value>, Block)>,
+    /// This and the next two hold where their block dominates.
+    available: FxHashMap<Key, (Option<Value>, Block)>,
     passed: FxHashMap<Test, Block>,
     non_null: Vec<Option<Block>>,
     epochs: Epochs,
@@ -300,7 +303,7 @@ impl Numbering<'_> {
     }
 
     /// What identifies an operation that gives the same outcome each time.
-    fn key(&self, op: &Op, ty: Option<Type>) -> Option<(Op, Option<Type>, u32)> {
+    fn key(&self, op: &Op, ty: Option<Type>) -> Option<Key> {
         let function = &*self.function;
         let epoch = |access: Access, at: Address, memory: Memory| {
             memory::read(function, access, at, memory).iter().next().map_or(0, |class| self.epochs[class])

@@ -30,6 +30,8 @@ pub(super) struct Inliner<'host> {
     /// `None` for a method that the host does not allow.
     callees: FxHashMap<(MethodHandle, ContextHandle), Option<Callee<'host>>>,
     budget: Budget,
+    /// The slots of the locals whose address a loop takes.
+    pub looped_slots: Vec<ir::Slot>,
     /// The host hears of them at the end, since a failed callee takes back those within it.
     decisions: Vec<Decision>,
     /// The method needs its calls to stay calls.
@@ -60,6 +62,7 @@ impl Inliner<'_> {
             chain: vec![root],
             callees: FxHashMap::default(),
             budget: Budget::new(root_size),
+            looped_slots: Vec::new(),
             decisions: Vec::new(),
             is_disabled: false,
         }

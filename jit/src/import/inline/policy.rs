@@ -10,7 +10,11 @@ use crate::import::stack::{Entry, Meaning};
 
 /// No larger than the call that it replaces.
 const TINY: usize = 16;
+/// It reads or writes one field.
+const ACCESSOR: usize = 8;
 const MAX_AGGRESSIVE: usize = 4000;
+/// Where nothing shows that the site is hot. The gain is one call, and the cost is compile time.
+const MAX_AGGRESSIVE_UNPROVEN: usize = 48;
 const MAX_DISCRETIONARY: usize = 320;
 pub(super) const MAX_DEPTH: usize = 16;
 /// A larger struct stays in memory even if no call takes its address.
@@ -25,7 +29,7 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn new(root_size: usize) -> Self {
-        Self { unit: 400 + 3 * root_size, spent: 0 }
+        Self { unit: 200 + root_size / 8, spent: 0 }
     }
 
     pub fn spend(&mut self, size: usize) {
@@ -36,12 +40,12 @@ impl Budget {
 /// What the operands of a call promise.
 #[derive(Default)]
 struct Gains {
-    /// The call would take the address of a local struct, which could otherwise live in registers.
+    /// The call would take the address of a struct that a loop works on, which could otherwise live in registers.
     frees_struct: bool,
     bonus: usize,
 }
 
-fn gains(builder: &Builder, plan: &CallPlan, operands: &[Entry]) -> Gains {
+fn gains(builder: &Builder, plan: &CallPlan, operands: &[Entry], heat: Heat) -> Gains {
     let mut gains = Gains::default();
     if matches!(plan.signature.result, Some(IlType::Struct(_))) {
         gains.bonus += 24;
@@ -54,8 +58,10 @@ fn gains(builder: &Builder, plan: &CallPlan, operands: &[Entry]) -> Gains {
             (_, Item::Scalar(value)) => match function.slot_of(Address::new(value, 0)) {
                 Some((slot, _)) => {
                     let layout = function.slots[slot].layout;
-                    gains.frees_struct |=
+                    let is_small =
                         !builder.layouts.is_scalar(layout) && function.layouts[layout].size <= MAX_PROMOTED_BYTES;
+                    gains.frees_struct |=
+                        is_small && (heat >= Heat::Warm || builder.inliner.looped_slots.contains(&slot));
                     24
                 }
                 None if function.constant_of(value).is_some() => 24,
@@ -76,20 +82,21 @@ pub(super) fn judge(
 ) -> Result<(), NotInlined> {
     let size = callee.il.len();
     // The better the site, the more of the budget it may use, so that early calls cannot starve a later loop.
-    let (limit, shares) = if size <= TINY {
-        (TINY, 16)
-    } else if callee.is_aggressive && heat != Heat::Cold {
-        (MAX_AGGRESSIVE, 12)
+    let (limit, shares) = if size <= TINY && (heat != Heat::Cold || size <= ACCESSOR) {
+        (TINY, 24)
+    } else if callee.is_aggressive && heat >= Heat::Warm {
+        (MAX_AGGRESSIVE, 16)
     } else {
-        let Gains { frees_struct, bonus } = gains(builder, plan, operands);
+        let Gains { frees_struct, bonus } = gains(builder, plan, operands, heat);
         match (heat, frees_struct) {
-            (Heat::Cold, false) => (TINY, 1),
-            (Heat::Cold, true) => (100, 4),
-            (Heat::Ordinary, false) => (36 + bonus.min(48), 1),
+            (Heat::Cold, false) => (ACCESSOR, 1),
+            (Heat::Cold, true) => (100, 12),
+            (Heat::Ordinary, false) if callee.is_aggressive => (MAX_AGGRESSIVE_UNPROVEN, 1),
+            (Heat::Ordinary, false) => (TINY + bonus.min(8), 1),
             (Heat::Warm, false) => (80 + bonus.min(72), 2),
-            (Heat::Ordinary | Heat::Warm, true) => (160, 4),
+            (Heat::Ordinary | Heat::Warm, true) => (160, 12),
             (Heat::Hot, false) => (MAX_DISCRETIONARY.min(128 + 2 * bonus), 4),
-            (Heat::Hot, true) => (MAX_DISCRETIONARY, 6),
+            (Heat::Hot, true) => (MAX_DISCRETIONARY, 10),
         }
     };
     let budget = &builder.inliner.budget;
