@@ -1,79 +1,96 @@
-//! Times the kernels under RyuJIT and ThruJIT, in interleaved processes.
+//! Measures ThruJIT beside RyuJIT, in interleaved processes, and prints Markdown.
 #![forbid(unsafe_code)]
 
+mod applications;
+mod compile_time;
+mod frames;
 mod kernels;
-mod measure;
-mod table;
+mod markdown;
+mod runtimes;
+mod samples;
+mod scaling;
 
 use std::num::NonZero;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use clap::Parser;
-use xtask::Sdk;
+use anyhow::{Result, ensure};
+use clap::{Parser, ValueEnum};
 
-use crate::kernels::Kernel;
-use crate::measure::{Bench, Column};
-use crate::table::Results;
+use crate::runtimes::Runtimes;
 
-/// Times the kernels under RyuJIT and ThruJIT, and prints ratios with their spread
+/// Measures ThruJIT beside RyuJIT, and prints Markdown
 #[derive(Parser)]
 #[command(bin_name = "cargo benchmarks")]
 struct Arguments {
-    /// The processes for each kernel and column. The best counts
-    #[arg(long, short = 'n', default_value = "9")]
-    runs: NonZero<usize>,
-    /// The columns beside `ryujit` [default: all]
+    /// What to measure [default: all, or `kernels` if kernels or columns are named]
+    #[arg(long, short, value_delimiter = ',')]
+    sections: Vec<Section>,
+    /// The processes for each column. The best counts [default: 9, and 2 for `compile`]
+    #[arg(long, short = 'n')]
+    runs: Option<NonZero<usize>>,
+    /// The kernels' columns beside `ryujit` [default: all]
     #[arg(long, short, value_delimiter = ',')]
     columns: Vec<String>,
+    /// Draw the kernels' speed-ups with default switches, as SVG
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+    /// How long each Kestrel process is loaded before it is timed
+    #[arg(long, value_name = "SECONDS", default_value = "4")]
+    warm_up: NonZero<u8>,
     /// Names or beginnings of names, such as `loop` [default: all]
     kernels: Vec<String>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Section {
+    /// The speed of small methods, and the EH tax
+    Kernels,
+    /// Requests a second on a web server
+    Kestrel,
+    /// The time of a C# compilation
+    Roslyn,
+    /// Frame accesses in the framework's methods with handlers
+    Frames,
+    /// The time and memory to compile those methods
+    Compile,
+    /// The time and memory to compile a method ten times as large
+    Scaling,
+}
+
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let columns = select_columns(&arguments.columns)?;
-    let kernels = select_kernels(&arguments.kernels)?;
-    let bench = Bench::new(&Sdk::find_or_fetch()?)?;
+    let sections = match &arguments.sections[..] {
+        [] if arguments.kernels.is_empty() && arguments.columns.is_empty() => Section::value_variants(),
+        [] => &[Section::Kernels],
+        named => named,
+    };
+    ensure!(arguments.chart.is_none() || sections.contains(&Section::Kernels), "--chart needs the section `kernels`");
+    let kernels = kernels::Selection::new(&arguments.kernels, &arguments.columns, arguments.chart.as_deref())?;
+    let runtimes = Runtimes::new()?;
+    let runs = |default| arguments.runs.map_or(default, NonZero::get);
 
-    let mut results = Results::new(&kernels, &columns);
-    for run in 0..arguments.runs.get() {
-        eprintln!("Run {} of {}", run + 1, arguments.runs);
-        for (row, kernel) in kernels.iter().enumerate() {
-            // A different column goes first each time, so that drift favours none.
-            for index in (0..columns.len()).map(|step| (step + run) % columns.len()) {
-                let column = &columns[index];
-                if kernel.has_twin || !column.on_twin {
-                    let sample = bench.measure(kernel, column);
-                    let recorded = sample.and_then(|sample| results.add(row, index, sample));
-                    recorded.with_context(|| format!("{} under {}", kernel.name, column.name))?;
-                }
+    println!("{}", runtimes.machine());
+    let mut failed = Vec::new();
+    for section in sections {
+        eprintln!("Measuring: {section:?}");
+        let report = match section {
+            Section::Kernels => kernels.measure(&runtimes, runs(9)),
+            Section::Kestrel => applications::kestrel(&runtimes, runs(9), arguments.warm_up.get()),
+            Section::Roslyn => applications::roslyn(&runtimes, runs(9)),
+            Section::Frames => frames::measure(),
+            // Its processes are long, and it takes the best time of each method on its own.
+            Section::Compile => compile_time::measure(&runtimes, runs(2)),
+            Section::Scaling => scaling::measure(&runtimes, runs(9)),
+        };
+        // One failure should not cost the other sections' figures.
+        match report {
+            Ok(report) => print!("\n### {section:?}\n\n{report}"),
+            Err(error) => {
+                eprintln!("Error: {error:#}");
+                failed.push(section);
             }
         }
     }
-    println!("{}, best of {} processes\n\n{results}", bench.machine(), arguments.runs);
+    ensure!(failed.is_empty(), "these sections failed: {failed:?}");
     Ok(())
-}
-
-fn select_columns(names: &[String]) -> Result<Vec<Column>> {
-    let mut columns = Column::all();
-    let known: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
-    for name in names {
-        ensure!(known.contains(&name.as_str()), "there is no column {name}; the columns are {}", known.join(", "));
-    }
-    columns.retain(|column| names.is_empty() || names.contains(&column.name) || column.name == measure::STOCK);
-    Ok(columns)
-}
-
-fn select_kernels(prefixes: &[String]) -> Result<Vec<Kernel>> {
-    let mut kernels = kernels::all()?;
-    let known: Vec<_> = kernels.iter().map(|kernel| kernel.name.as_str()).collect();
-    for prefix in prefixes {
-        ensure!(
-            known.iter().any(|name| name.starts_with(prefix)),
-            "no kernel starts with {prefix}; the kernels are {}",
-            known.join(", ")
-        );
-    }
-    kernels.retain(|kernel| prefixes.is_empty() || prefixes.iter().any(|prefix| kernel.name.starts_with(prefix)));
-    Ok(kernels)
 }

@@ -19,6 +19,7 @@ pub struct Found {
 pub struct Survey<'a> {
     files: Vec<Input>,
     patterns: &'a Patterns,
+    least_clauses: u32,
     compiler: Compiler,
 }
 
@@ -38,7 +39,17 @@ impl<'a> Survey<'a> {
     /// Empty `patterns` select everything. `references` are more folders to find dependencies in.
     pub fn new(inputs: &[PathBuf], references: &[PathBuf], patterns: &'a Patterns, job: &Job) -> Result<Self> {
         job.configs()?;
-        Ok(Self { files: files(inputs)?, patterns, compiler: Compiler::new(&Install::find()?, job, references)? })
+        Ok(Self {
+            files: files(inputs)?,
+            patterns,
+            least_clauses: 0,
+            compiler: Compiler::new(&Install::find()?, job, references)?,
+        })
+    }
+
+    /// Leaves out the methods that have no handler, without compiling them.
+    pub fn only_with_handlers(self) -> Self {
+        Self { least_clauses: 1, ..self }
     }
 
     /// Hands each assembly's name and methods to `consume`. Notes go to stderr.
@@ -47,7 +58,7 @@ impl<'a> Survey<'a> {
         let mut names = Vec::new();
         let mut assemblies = 0;
         for input in &self.files {
-            let assembly = match self.compiler.open(&input.path)? {
+            let mut assembly = match self.compiler.open(&input.path)? {
                 Ok(assembly) => assembly,
                 Err(reason) => {
                     let problem =
@@ -58,6 +69,7 @@ impl<'a> Survey<'a> {
                 }
             };
             assemblies += 1;
+            assembly.bodies.retain(|body| body.eh_clauses >= self.least_clauses);
             let methods = select(&mut self.compiler, &assembly, self.patterns, &mut unmatched)?;
             if !methods.is_empty() {
                 consume(&assembly.name, methods)?;

@@ -1,4 +1,4 @@
-//! Fetching the .NET SDK and `ilasm` into the cache folder.
+//! Fetching the .NET SDK, `ilasm` and `wrk` into the cache folder.
 
 use std::fs::{self, File};
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -14,6 +14,7 @@ use crate::run_tool;
 pub const SDK_VERSION: &str = "10.0.100";
 const RUNTIME_VERSION: &str = "10.0.0";
 const MONO_VERSION: &str = "6.12.0.199";
+const WRK_VERSION: &str = "4.2.0";
 
 /// A way to fill a folder. It returns the path that the cache should link to.
 type Channel = (&'static str, fn(&Path) -> Result<PathBuf>);
@@ -28,14 +29,25 @@ pub fn sdk() -> Result<()> {
 }
 
 pub fn ilasm() -> Result<PathBuf> {
+    let advice = "Install Mono's `ilasm` (the package `mono-devel`) or .NET's, and put it on PATH.";
+    tool("ilasm", &[("conda-forge", ilasm_from_conda), ("NuGet", ilasm_from_nuget)], advice)
+}
+
+/// The HTTP load generator.
+pub fn wrk() -> Result<PathBuf> {
+    let advice = "Install the package `wrk` (`apt install wrk` on Debian and Ubuntu), and put `wrk` on PATH.";
+    tool("wrk", &[("conda-forge", wrk_from_conda)], advice)
+}
+
+/// A program from the cache or from `PATH`. It is fetched if it is in neither.
+fn tool(name: &str, channels: &[Channel], advice: &str) -> Result<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
-    let cached = cache_folder()?.join("ilasm");
-    let places = env::split_paths(&path).map(|folder| folder.join("ilasm")).chain(iter::once(cached.clone()));
+    let cached = cache_folder()?.join(name);
+    let places = env::split_paths(&path).map(|folder| folder.join(name)).chain(iter::once(cached.clone()));
     if !places.into_iter().any(|file| file.is_file()) {
-        let advice = "Install Mono's `ilasm` (the package `mono-devel`) or .NET's, and put it on PATH.";
-        fetch("ilasm", &cached, &[("conda-forge", ilasm_from_conda), ("NuGet", ilasm_from_nuget)], advice)?;
+        fetch(name, &cached, channels, advice)?;
     }
-    Ok(cached.canonicalize().unwrap_or_else(|_| "ilasm".into()))
+    Ok(cached.canonicalize().unwrap_or_else(|_| name.into()))
 }
 
 /// Tries each channel in turn. `link` appears last, so an interrupted fetch is started afresh.
@@ -84,6 +96,11 @@ fn ilasm_from_nuget(folder: &Path) -> Result<PathBuf> {
 fn ilasm_from_conda(folder: &Path) -> Result<PathBuf> {
     conda(folder, &[format!("mono={MONO_VERSION}")])?;
     Ok(folder.join("bin/ilasm"))
+}
+
+fn wrk_from_conda(folder: &Path) -> Result<PathBuf> {
+    conda(folder, &[format!("wrk={WRK_VERSION}")])?;
+    Ok(folder.join("bin/wrk"))
 }
 
 fn runtime_identifier() -> &'static str {

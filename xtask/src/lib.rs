@@ -11,6 +11,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+pub use fetch::wrk;
 pub use prebuilt::{PREBUILT, Prebuilt};
 pub use programs::Program;
 pub use sdk::{Sdk, Source};
