@@ -41,6 +41,7 @@ const PHASES: &[Phase] = &[
     phase("reduce-divisions", |function, _| opt::reduce_divisions(function)),
     phase("remove-dead-code", |function, _| opt::remove_dead_code(function)),
     phase("hoist-invariants", |function, _| opt::hoist_invariants(function)),
+    phase("unroll-loops", |function, _| opt::unroll_loops(function)),
     phase("convert-ifs", |function, _| opt::convert_ifs(function)),
 ];
 

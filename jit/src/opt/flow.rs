@@ -5,7 +5,7 @@ use ir::{Block, Cond, FlowGraph, Function, Inst, Op, Terminator, Test, Type};
 use crate::fold;
 
 /// Up to this many cases, comparisons beat a jump table.
-const MAX_COMPARED_CASES: usize = 3;
+const MAX_COMPARED_CASES: usize = 4;
 /// An empty loop has no end, and a longer chain is finished by the next run.
 const MAX_FORWARDING: usize = 16;
 

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::memory::{self, Classes};
 
 const MAX_INVERTED_INSTS: usize = 40;
+const MAX_SPREAD_INSTS: usize = 6;
 const MAX_PEELED_INSTS: usize = 120;
 
 struct Analysis {
@@ -75,7 +76,31 @@ pub(crate) fn invert_and_peel_loops(function: &mut Function) {
             analysis.copy_in_front(function, id, &data.blocks);
         }
     }
+    analysis.loops.all.keys().for_each(|id| spread_latch(function, &analysis, id));
     super::simplify_flow(function);
+}
+
+/// Gives each arm of the body its own copy of a short bottom test, which saves the arm a jump.
+fn spread_latch(function: &mut Function, analysis: &Analysis, id: Loop) {
+    for latch in analysis.latches(id).filter(|&latch| latch != analysis.loops.all[id].header) {
+        let (data, arms) = (function.blocks[latch].clone(), analysis.graph.predecessors(latch));
+        let is_short =
+            data.insts.len() <= MAX_SPREAD_INSTS && data.insts.iter().all(|inst| !matches!(inst.op, Op::Call(_)));
+        if !is_short
+            || !matches!(data.terminator, Terminator::Branch { .. })
+            || !analysis.loops.all[id].is_innermost
+            || arms.len() < 2
+        {
+            continue;
+        }
+        for &arm in arms {
+            let arm = &mut function.blocks[arm];
+            if arm.terminator == Terminator::Jump(latch) && arm.region == data.region && !arm.cold {
+                arm.insts.extend_from_slice(&data.insts);
+                arm.terminator = data.terminator.clone();
+            }
+        }
+    }
 }
 
 fn is_cold(function: &Function, block: Block) -> bool {

@@ -17,6 +17,7 @@ mod rules;
 mod selects;
 mod slot_addresses;
 mod threading;
+mod unrolling;
 
 pub(crate) use checks::remove_checks;
 pub(crate) use dead_code::remove_dead_code;
@@ -28,3 +29,4 @@ pub(crate) use numbering::number_values;
 pub(crate) use promotion::promote_structs;
 pub(crate) use selects::convert_ifs;
 pub(crate) use threading::thread_jumps;
+pub(crate) use unrolling::unroll_loops;

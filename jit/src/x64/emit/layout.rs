@@ -103,14 +103,11 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Only innermost loops that make no call are short enough in time to gain.
+    /// Only innermost loops are short enough to gain.
     fn aligned_loop_end(&self, block: u32) -> Option<u32> {
-        let (blocks, plan) = (&self.schedule.blocks, self.code.plan);
+        let blocks = &self.schedule.blocks;
         let end = blocks[block as usize].loop_end.filter(|_| blocks[block as usize].funclet == Region::ROOT)?;
-        let is_innermost = blocks[block as usize + 1..end as usize].iter().all(|inner| inner.loop_end.is_none());
-        let insts = plan.program.blocks[block as usize].insts.start as usize
-            ..plan.program.blocks[end as usize - 1].insts.end as usize;
-        (is_innermost && !plan.insts[insts].iter().any(|(inst, _)| matches!(inst, Inst::Call(..)))).then_some(end)
+        blocks[block as usize + 1..end as usize].iter().all(|inner| inner.loop_end.is_none()).then_some(end)
     }
 
     fn prolog(&mut self, funclet: Region) {
