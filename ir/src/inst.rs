@@ -110,7 +110,8 @@ impl Address {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Memory {
     pub alias: Alias,
-    /// The access is the null check of its base, so the offset must lie within the host's guard page.
+    /// The access is the null check of its base, so the offset must lie within the host's guard page, and an index
+    /// must be an `i32`.
     pub may_fault: bool,
     /// A load acquires and a store releases, and neither is moved or removed.
     pub volatile: bool,

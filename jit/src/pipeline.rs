@@ -43,6 +43,7 @@ const PHASES: &[Phase] = &[
     phase("hoist-invariants", |function, _| opt::hoist_invariants(function)),
     phase("unroll-loops", |function, _| opt::unroll_loops(function)),
     phase("convert-ifs", |function, _| opt::convert_ifs(function)),
+    phase("separate-steps", |function, _| opt::separate_steps(function)),
 ];
 
 pub fn compile(host: &dyn Host, method: MethodHandle, options: &Options) -> Result<CompiledMethod, Decline> {

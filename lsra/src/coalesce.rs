@@ -75,7 +75,7 @@ fn copies_by_priority(program: &Program) -> Vec<u32> {
             copies.push((touches_home, block.weight, inst));
         }
     }
-    copies.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+    copies.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
     copies.into_iter().map(|(_, _, inst)| inst).collect()
 }
 

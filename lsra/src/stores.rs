@@ -50,6 +50,9 @@ impl Need {
     }
 }
 
+/// Stores that are spread over the definitions hold a call up less than the same number straight before it.
+const PREFER_DEFINITIONS: f32 = 1.2;
+
 struct Flow<'a> {
     program: &'a Program,
     liveness: &'a Liveness,
@@ -74,7 +77,8 @@ pub(crate) fn place(program: &Program, liveness: &Liveness, steps: Vec<Step>) ->
     });
     let is_write_through = |vreg: VReg| program.policy != HomePolicy::Lazy && liveness.is_handler_live(vreg);
     let stores_at_defs = |vreg: VReg| {
-        liveness.is_handler_live(vreg) && program.kind(vreg).is_gc() || at_defs[vreg.index()] <= at_needs[vreg.index()]
+        liveness.is_handler_live(vreg) && program.kind(vreg).is_gc()
+            || at_defs[vreg.index()] <= PREFER_DEFINITIONS * at_needs[vreg.index()]
     };
     let edits = steps.iter().zip(counts).filter_map(|(step, counts)| {
         let edit = match step.action {

@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use eh::ExceptionFlow;
-use ir::{Block, Dominators, FlowGraph, Function, Loop, Loops, Region, Terminator};
+use ir::{Block, Cond, Dominators, FlowGraph, Function, Loop, Loops, Region, Terminator};
 
 const LOOP_WEIGHT: f32 = 8.0;
 /// Deeper loops count as this deep, so that weights stay finite.
@@ -56,7 +56,8 @@ impl Schedule {
                 loop_end: None,
             }
         };
-        let mut blocks: Vec<Scheduled> = nest(&graph, &loops).into_iter().map(describe).collect();
+        let mut blocks: Vec<Scheduled> =
+            nest(&graph, &loops, &find_side_blocks(function, &graph, &loops)).into_iter().map(describe).collect();
         let mut rank: SecondaryMap<Region, usize> = SecondaryMap::new();
         let handlers = function.regions.keys().flat_map(|region| function.handlers(region));
         for (index, entry) in handlers.flat_map(|handler| handler.entries()).enumerate() {
@@ -200,16 +201,49 @@ fn estimate_frequencies(
     frequency
 }
 
-/// Reverse postorder, with the blocks of each loop pulled up behind its header.
-fn nest(graph: &FlowGraph, loops: &Loops) -> Vec<Block> {
+/// The blocks that their loop reaches only where a value equals a particular constant. For a header that is said of the
+/// loop around it.
+fn find_side_blocks(function: &Function, graph: &FlowGraph, loops: &Loops) -> SecondaryMap<Block, bool> {
+    let mut is_aside: SecondaryMap<Block, bool> = SecondaryMap::new();
+    for &block in &graph.order {
+        let Some(level) = loops.around(block).find(|&id| loops.all[id].header != block) else { continue };
+        let comes_from_side = |&from: &Block| {
+            let is_rare_edge = match function.blocks[from].terminator {
+                Terminator::Branch { test, then, otherwise }
+                    if [then, otherwise].iter().all(|&next| loops.contains(level, next))
+                        && loops.innermost(from) == Some(level) =>
+                {
+                    let is_particular = function.constant_of(test.right).is_some_and(|bits| bits != 0);
+                    is_particular
+                        && (test.cond == Cond::Eq && then == block || test.cond == Cond::Ne && otherwise == block)
+                }
+                _ => false,
+            };
+            let unit =
+                loops.around(from).take_while(|&id| id != level).last().map_or(from, |inner| loops.all[inner].header);
+            is_rare_edge || is_aside[unit] && unit != loops.all[level].header
+        };
+        is_aside[block] = graph
+            .predecessors(block)
+            .iter()
+            .filter(|&&from| graph.position(from) < graph.position(block))
+            .all(comes_from_side);
+    }
+    is_aside
+}
+
+/// Reverse postorder, with the blocks of each loop pulled up behind its header, and its side blocks last.
+fn nest(graph: &FlowGraph, loops: &Loops, is_aside: &SecondaryMap<Block, bool>) -> Vec<Block> {
     let mut order: Vec<Block> = Vec::with_capacity(graph.order.len());
-    let mut open: Vec<(Option<Loop>, std::slice::Iter<Block>)> = vec![(None, graph.order.iter())];
-    while let Some((current, rest)) = open.last_mut() {
+    let mut open: Vec<(Option<Loop>, bool, std::slice::Iter<Block>)> = vec![(None, false, graph.order.iter())];
+    while let Some((current, wanted, rest)) = open.last_mut() {
         match rest.next().map(|&block| (block, loops.innermost(block))) {
             None => _ = open.pop(),
+            Some((block, _)) if is_aside[block] != *wanted => {}
             Some((block, inner)) if inner == *current => order.push(block),
             Some((block, Some(inner))) if loops.all[inner].header == block && loops.all[inner].parent == *current => {
-                open.push((Some(inner), loops.all[inner].blocks.iter()));
+                order.push(block);
+                open.extend([true, false].map(|wanted| (Some(inner), wanted, loops.all[inner].blocks[1..].iter())));
             }
             Some(_) => {}
         }

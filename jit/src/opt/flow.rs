@@ -29,6 +29,12 @@ fn forwarded(function: &Function, mut block: Block) -> Block {
     for _ in 0..MAX_FORWARDING {
         let data = &function.blocks[block];
         match data.terminator {
+            // With two ways into its try, a catch that comes back would give a loop a second entry.
+            Terminator::Jump(next)
+                if function.is_ssa && !function.is_within(data.region, function.blocks[next].region) =>
+            {
+                break;
+            }
             Terminator::Jump(next)
                 if data.insts.is_empty()
                     && data.phis.is_empty()

@@ -86,11 +86,7 @@ fn spread_latch(function: &mut Function, analysis: &Analysis, id: Loop) {
         let (data, arms) = (function.blocks[latch].clone(), analysis.graph.predecessors(latch));
         let is_short =
             data.insts.len() <= MAX_SPREAD_INSTS && data.insts.iter().all(|inst| !matches!(inst.op, Op::Call(_)));
-        if !is_short
-            || !matches!(data.terminator, Terminator::Branch { .. })
-            || !analysis.loops.all[id].is_innermost
-            || arms.len() < 2
-        {
+        if !is_short || !matches!(data.terminator, Terminator::Branch { .. }) || arms.len() < 2 {
             continue;
         }
         for &arm in arms {

@@ -16,6 +16,7 @@ mod ranges;
 mod rules;
 mod selects;
 mod slot_addresses;
+mod steps;
 mod threading;
 mod unrolling;
 
@@ -28,5 +29,6 @@ pub(crate) use loops::invert_and_peel_loops;
 pub(crate) use numbering::number_values;
 pub(crate) use promotion::promote_structs;
 pub(crate) use selects::convert_ifs;
+pub(crate) use steps::separate_steps;
 pub(crate) use threading::thread_jumps;
 pub(crate) use unrolling::unroll_loops;

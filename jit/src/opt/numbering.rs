@@ -108,7 +108,7 @@ fn loop_writes(function: &Function, graph: &FlowGraph, dominators: &Dominators) 
     for &block in graph.order.iter().filter(|&&block| loops.innermost(block).is_some()) {
         let data = &function.blocks[block];
         // Blocks that lead only to a handler are not in the loop, even if the handler comes back to it.
-        let own = if data.terminator.leaves_funclet() { Classes::ALL } else { Classes::NONE };
+        let own = if data.terminator.leaves_funclet() { Classes::AFTER_CALL } else { Classes::NONE };
         let own = data.insts.iter().fold(own, |own, inst| own | memory::written(function, &inst.op));
         loops.around(block).for_each(|id| written[loops.all[id].header] = written[loops.all[id].header] | own);
     }
@@ -315,7 +315,8 @@ impl Numbering<'_> {
             Op::Unary(..) | Op::Binary(..) | Op::Checked(..) | Op::AddressOf(_)
                 if !exposes_address(function, op, ty) =>
             {
-                Some((op.clone(), ty, 0))
+                let is_dear = matches!(op, Op::Checked(..)) || matches!(op, Op::Binary(op, ..) if op.is_division());
+                Some((op.clone(), ty, if is_dear { 0 } else { self.epochs[memory::CHEAP as usize] }))
             }
             Op::Call(ref call)
                 if matches!(call.effects, Effects::Pure | Effects::Idempotent)

@@ -200,7 +200,7 @@ pub(super) fn test(function: &Function, defs: &Definitions, mut test: Test) -> T
     }
 }
 
-/// Takes the arithmetic on a base and an index into the address. An access that can fault keeps to the guard page.
+/// Takes the arithmetic on a base and an index into the address. An access that can fault stays the null check of its base.
 fn address(function: &Function, defs: &Definitions, at: Address, may_fault: bool) -> Address {
     let outer = match defs.of(at.base) {
         Some(&Op::AddressOf(inner)) => Some(inner),
@@ -215,9 +215,16 @@ fn address(function: &Function, defs: &Definitions, at: Address, may_fault: bool
         let indexed = if inner.index.is_some() { inner } else { at };
         Some(Address { base: inner.base, offset: inner.offset.checked_add(at.offset)?, ..indexed })
     });
-    let stays_in_guard =
-        |merged: &Address| merged.index.is_none() && (0..NULL_GUARD_BYTES as i32).contains(&merged.offset);
-    let mut at = merged.filter(|merged| !may_fault || stays_in_guard(merged)).unwrap_or(at);
+    // An unsigned index cannot lead from a valid base to the guard page.
+    let faults_only_for_base = |merged: &Address| {
+        merged.index.is_none_or(|index| function.type_of(index) == Type::I32)
+            && (0..NULL_GUARD_BYTES as i32).contains(&merged.offset)
+    };
+    let merged = merged.map(|merged| scaled(function, defs, merged));
+    merged.filter(|merged| !may_fault || faults_only_for_base(merged)).unwrap_or_else(|| scaled(function, defs, at))
+}
+
+fn scaled(function: &Function, defs: &Definitions, mut at: Address) -> Address {
     if let Some(index) = at.index.filter(|&index| function.type_of(index) == Type::I64)
         && let Some((unscaled, shift @ 1..=3)) = defs.with_constant(function, index, BinaryOp::ShiftLeft)
         && at.scale == 1

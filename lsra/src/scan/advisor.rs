@@ -9,6 +9,9 @@ use crate::{Block, HomePolicy, Machine, PReg, Program, RegSet, VReg};
 /// Calls of this weight justify saving and restoring one more callee-saved register.
 const WORTH_SAVING: f32 = 0.2;
 
+/// A value loses its register only to one whose next use is at most this much rarer.
+const CLAIM_ADVANTAGE: f32 = 20.0;
+
 /// A loop that the scan is inside.
 pub(super) struct OpenLoop {
     pub header: u32,
@@ -17,6 +20,7 @@ pub(super) struct OpenLoop {
     pub start: u32,
     pub end: u32,
     weight: f32,
+    has_calls: bool,
     /// The registers at its header, to which each back edge must return.
     pub map: RegisterMap,
 }
@@ -66,12 +70,27 @@ impl<'a> Advisor<'a> {
         if let Some(end_block) = block.loop_end {
             let start = use_position(block.insts.start);
             let end = use_position(self.program.blocks[end_block as usize - 1].insts.end);
-            self.loops.push(OpenLoop { header: number, end_block, start, end, weight: block.weight, map: map.clone() });
+            let has_calls = self.intervals.pressure[number as usize..end_block as usize]
+                .iter()
+                .any(|pressure| pressure.call_weight > 0.0);
+            self.loops.push(OpenLoop {
+                header: number,
+                end_block,
+                start,
+                end,
+                weight: block.weight,
+                has_calls,
+                map: map.clone(),
+            });
         }
     }
 
     pub fn leave_loop_after(&mut self, block: u32) -> Option<OpenLoop> {
         self.loops.pop_if(|open| open.end_block <= block + 1)
+    }
+
+    pub fn is_in_loop_without_calls(&self) -> bool {
+        self.loops.last().is_some_and(|open| !open.has_calls)
     }
 
     /// The register in which the innermost loop expects a value at its back edge.
@@ -108,8 +127,7 @@ impl<'a> Advisor<'a> {
                 return Some(RefPosition { position: open.end, weight: open.weight });
             }
         }
-        let rejoined =
-            self.rejoins.filter(|&(block, _)| self.loops.is_empty() && self.liveness.is_live_in(block, vreg));
+        let rejoined = self.rejoins.filter(|&(block, _)| self.liveness.is_live_in(block, vreg));
         next.or(rejoined.map(|(_, end)| end))
     }
 
@@ -184,6 +202,20 @@ impl<'a> Advisor<'a> {
         let unsaved = self.machine.callee_saved - file.used;
         let free = if weight.min(next.weight) >= WORTH_SAVING { free } else { free - unsaved };
         self.choose(file, vreg, position, free, None)
+    }
+
+    /// A register that a value with no home should take from one that has a home to fall back on.
+    pub fn claim(&self, file: &RegisterFile, vreg: VReg, position: u32, candidates: RegSet) -> Option<PReg> {
+        let own = self
+            .next_use(vreg, position)
+            .filter(|_| !self.liveness.is_handler_live(vreg) && !self.prefers_slot(vreg, position))?;
+        let candidates = candidates & self.allocatable & RegSet::of_class(self.program.kind(vreg).class());
+        let is_weaker =
+            |held: VReg| self.next_use(held, position).is_none_or(|next| next.weight <= CLAIM_ADVANTAGE * own.weight);
+        let homed = file.held(candidates).filter(|&(held, _)| self.liveness.is_handler_live(held) && is_weaker(held));
+        homed
+            .min_by(|a, b| self.spill_cost(a.0, position).total_cmp(&self.spill_cost(b.0, position)))
+            .map(|(_, register)| register)
     }
 
     /// The occupied register among `candidates` that is cheapest to empty.

@@ -23,8 +23,13 @@ pub(super) fn choose(advisor: &mut Advisor, number: u32, predecessors: &[u32], e
     if predecessors.len() > 1 {
         // A reload on the way in is wasted if the value is not read soon, so most of the flow must bring it along.
         let total: f32 = scanned.clone().map(weight).sum();
-        map.retain(|&mut (vreg, _)| {
+        let has_cold_edge = scanned.clone().count() < predecessors.len();
+        map.retain(|&mut (vreg, register)| {
             let lacking = scanned.clone().filter(|&&from| exits[from as usize].iter().all(|(held, _)| *held != vreg));
+            // One with a home can wait for its next use, which reloads it once for all ways in.
+            if advisor.liveness.is_handler_live(vreg) && !advisor.is_in_loop_without_calls() {
+                return lacking.count() == 0 && (!has_cold_edge || advisor.machine.callee_saved.contains(register));
+            }
             lacking.map(weight).sum::<f32>() < 0.1 * total || advisor.expected_by_loop(vreg).is_some()
         });
     }
@@ -81,7 +86,16 @@ fn for_loop(advisor: &mut Advisor, header: u32, end_block: u32, incoming: &Regis
         candidates.truncate(budget);
         let saved = registers & advisor.machine.callee_saved;
         if call_weight > 0.0 {
-            let spare = live_count.saturating_sub(excess(|pressure| pressure.across_calls, saved.len()));
+            let mut shortage = excess(|pressure| pressure.across_calls, saved.len());
+            let spare = live_count.saturating_sub(shortage);
+            // Values with a home stand back first, as they would lose their registers in the loop anyway.
+            candidates.reverse();
+            candidates.retain(|candidate| {
+                let stands_back = shortage > 0 && advisor.liveness.is_handler_live(candidate.vreg);
+                shortage -= usize::from(stands_back);
+                !stands_back
+            });
+            candidates.reverse();
             let used = candidates.iter().filter(|candidate| candidate.weight > 0.0).count();
             let winners = candidates.len().min(saved.len()).min(spare.max(used));
             assign(advisor, &candidates[..winners], saved, &mut map);

@@ -176,12 +176,22 @@ impl<'a> InstScan<'a> {
                 finished.insert(register);
             }
         }
-        displaced.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // A value with a home costs only a reload, where another costs a store too.
+        let has_home = |vreg: VReg| self.advisor.liveness.is_handler_live(vreg);
+        displaced.sort_by(|a, b| has_home(a.1).cmp(&has_home(b.1)).then(b.0.total_cmp(&a.0)));
+        let mut claimable = taken.complement();
+        for operand in operands.iter().filter(|operand| !matches!(operand.constraint, Constraint::Fixed(_))) {
+            self.file.register_of(operand.vreg).into_iter().for_each(|register| claimable.remove(register));
+        }
         for (_, vreg, register) in displaced {
             let survives = self.file.lives_at(register, written);
             let free = self.file.occupied.complement() - taken;
             let refuge = match survives {
-                true => self.advisor.refuge(&self.file, vreg, written, free, block.weight),
+                true => self.advisor.refuge(&self.file, vreg, written, free, block.weight).or_else(|| {
+                    let claimed = self.advisor.claim(&self.file, vreg, written, claimable)?;
+                    self.file.evict(self.inst, Stage::Before, claimed);
+                    Some(claimed)
+                }),
                 false => self.advisor.choose(
                     &self.file,
                     vreg,
@@ -193,6 +203,7 @@ impl<'a> InstScan<'a> {
             if let Some(to) = refuge {
                 moves.add(vreg, Some(register), to);
                 self.file.assign(vreg, to, read);
+                claimable.remove(to);
             } else {
                 self.file.need(self.inst, Stage::Before, register, Need::Now);
             }

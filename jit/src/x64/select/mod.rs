@@ -72,10 +72,26 @@ fn select_block(s: &mut Selector, block: Block) -> Result<(), Decline> {
                 s.flush();
                 s.pending = Some(Load { dst, access, address, faults: memory.may_fault });
             }
+            (op, _)
+                if block == Block::ENTRY
+                    && is_cleared_by_prolog(s, op, &data.insts[..data.insts.len() - rest.len() - 1]) => {}
             (op, dst) => select_op(s, op, dst)?,
         }
     }
     select_terminator(s, block)
+}
+
+/// The prolog clears each slot that holds a reference. `earlier` is all that has run since.
+fn is_cleared_by_prolog(s: &Selector, op: &Op, earlier: &[ir::Inst]) -> bool {
+    const MAX_SCANNED: usize = 256;
+    let function = s.function;
+    let slot_of = |value: Value| function.slot_of(ir::Address::new(value, 0)).map(|(slot, _)| slot);
+    let &Op::ZeroBlock { to, .. } = op else { return false };
+    let Some(slot) = slot_of(to.base).filter(|_| earlier.len() <= MAX_SCANNED) else { return false };
+    let mut is_touched = false;
+    earlier.iter().for_each(|inst| inst.op.for_each_use(|value| is_touched |= slot_of(value) == Some(slot)));
+    let data = function.slots[slot];
+    !is_touched && data.role == ir::SlotRole::Local && function.layouts[data.layout].has_gc_fields()
 }
 
 /// Whether the one use of a value is an operand that the next instruction could read from memory.
