@@ -171,7 +171,8 @@ pub(crate) fn build(
             .chain(live.iter().filter(|&root| !at_end.contains(root)));
         differing.for_each(|root| flip(root, span.code.end));
         live = at_end;
-        for &(end, effect) in effects[ranges[block].clone()].iter().rev().filter(|_| !span.is_stub) {
+        let own = if span.is_stub { &[] } else { &effects[ranges[block].clone()] };
+        for &(end, effect) in own.iter().rev() {
             undo(effect, &mut live, &held[block], |root| flip(root, end));
         }
     }

@@ -13,6 +13,8 @@ use super::rules::{self, Definitions};
 
 /// The steps that one question may take.
 const FUEL: u32 = 120;
+/// How many definitions deep it looks.
+const MAX_DEPTH: u32 = 8;
 /// Only the latest facts about a value are looked at, so that one which is tested everywhere stays cheap.
 const MAX_FACTS: usize = 24;
 /// `Array.MaxLength`, which bounds strings too.
@@ -87,13 +89,15 @@ pub(super) struct Prover<'a> {
     assumed_ranges: Vec<(Value, Range)>,
     assumed_orders: Vec<(Value, Value, i64)>,
     fuel: u32,
+    depth: u32,
 }
 
 impl<'a> Prover<'a> {
     pub fn new(function: &'a Function, graph: &FlowGraph, dominators: &'a Dominators) -> Self {
         let (facts, assumed_ranges, assumed_orders) = Default::default();
         let (defs, sites) = (Definitions::new(function), vec![None; function.values.len()]);
-        let mut prover = Self { function, dominators, defs, sites, facts, assumed_ranges, assumed_orders, fuel: 0 };
+        let mut prover =
+            Self { function, dominators, defs, sites, facts, assumed_ranges, assumed_orders, fuel: 0, depth: 0 };
         for &block in &dominators.preorder {
             let data = &function.blocks[block];
             if let &[from] = graph.predecessors(block) {
@@ -231,11 +235,15 @@ impl<'a> Prover<'a> {
         {
             return known;
         }
-        match (self.sites[value.index()].filter(|_| self.spend()), self.defs.of(value).cloned()) {
+        let site = self.sites[value.index()].filter(|_| self.depth < MAX_DEPTH && self.spend());
+        self.depth += 1;
+        let range = match (site, self.defs.of(value).cloned()) {
             (Some(Site::Phi(block, index)), _) => self.phi_range(block, index),
             (Some(Site::Inst(at)), Some(op)) => self.op_range(&op, at).unwrap_or(Range::FULL),
             _ => Range::FULL,
-        }
+        };
+        self.depth -= 1;
+        range
     }
 
     fn op_range(&mut self, op: &Op, at: Point) -> Option<Range> {
@@ -251,7 +259,13 @@ impl<'a> Prover<'a> {
             }
             _ => return None,
         };
-        let (left, right) = (self.range_at(left, at), self.range_at(right, at));
+        let right = self.range_at(right, at);
+        let left = match op {
+            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul if right == Range::FULL => return None,
+            BinaryOp::Or | BinaryOp::Xor | BinaryOp::RotateLeft | BinaryOp::RotateRight => return None,
+            BinaryOp::And if right.low >= 0 => Range::FULL,
+            _ => self.range_at(left, at),
+        };
         let count = Some(right.low & 31).filter(|_| right.low == right.high);
         match op {
             BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul => left.combine(op, right),

@@ -9,6 +9,8 @@ G_M000_IG01:
        lea      rbp, [rsp+0x20]
        xor      edi, edi
        mov      ebx, edi
+       nop      word ptr [rax+rax]
+       nop      word ptr [rax+rax]
 ; ---- try #1
 G_M000_IG02:  ;; loop depth 1
        lea      r14d, [rbx+1]
