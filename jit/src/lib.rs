@@ -16,6 +16,7 @@ pub mod pattern;
 mod payoff;
 mod pipeline;
 mod ssa;
+mod weights;
 mod writer;
 mod x64;
 

@@ -1,19 +1,19 @@
 //! Judges whether write-through will make a method faster than the runtime's own compiler makes it.
 //!
-//! The gain is in loops that change a handler-live local. The risk is in their calls, which that compiler may know more
-//! about: it has every intrinsic, and it can wait for a profile.
+//! The gain is in loops that change a handler-live local. The risk is in their calls and branches, which that compiler
+//! may know more about: it has every intrinsic, and it waits for a profile.
 
 use ir::{Block, Callee, Dominators, FlowGraph, Function, Loops, Op, Origin, Region, ValueKind};
 
 use crate::il;
+use crate::weights::Weights;
 use crate::{Decline, DeclineKind};
 
 /// In frame accesses, for each iteration.
 const ASSIGNMENT_GAIN: f32 = 2.0;
 const DIRECT_CALL_RISK: f32 = 1.5;
 const INDIRECT_CALL_RISK: f32 = 16.0;
-const LOOP_WEIGHT: f32 = 8.0;
-const MAX_DEPTH: u32 = 6;
+const BRANCH_RISK: f32 = 1.0;
 
 /// Whether the IL jumps backwards anywhere. Without that, [`require_gain`] is not worth asking.
 pub fn has_loop(il: &[u8]) -> bool {
@@ -44,17 +44,19 @@ pub(crate) fn require_gain(function: &Function) -> Result<(), Decline> {
         .filter_map(|inst| if let Op::Reload(home) = inst.op { Some(function.homes[home].origin) } else { None });
     let mut handler_live: Vec<Origin> = reloaded.filter(|&origin| origin != Origin::default()).collect();
     handler_live.sort_unstable();
-    let cold = crate::backend::schedule::find_cold_blocks(function, &graph, &eh::ExceptionFlow::new(function, &graph));
+    let Weights { cold, weight } = Weights::new(function, &graph, &loops, &eh::ExceptionFlow::new(function, &graph));
     let is_hot = |&&block: &&Block| !cold[block] && function.funclet_of(function.blocks[block].region) == Region::ROOT;
-    let weight = |block: Block| LOOP_WEIGHT.powi(loops.depth(block).min(MAX_DEPTH) as i32);
     let (mut gain, mut risk) = (0.0, 0.0);
     for &block in graph.order.iter().filter(is_hot).filter(|&&block| loops.depth(block) > 0) {
+        let stays =
+            graph.successors(block).iter().filter(|&next| is_hot(&next) && loops.depth(*next) >= loops.depth(block));
+        risk += if stays.count() > 1 { BRANCH_RISK * weight[block] } else { 0.0 };
         for inst in &function.blocks[block].insts {
             match &inst.op {
-                Op::Define(..) => gain += ASSIGNMENT_GAIN * weight(block),
+                Op::Define(..) => gain += ASSIGNMENT_GAIN * weight[block],
                 Op::Call(call) => {
                     risk += if is_direct(function, call.callee) { DIRECT_CALL_RISK } else { INDIRECT_CALL_RISK }
-                        * weight(block)
+                        * weight[block]
                 }
                 _ => {}
             }
@@ -66,12 +68,14 @@ pub(crate) fn require_gain(function: &Function) -> Result<(), Decline> {
         let carried = function.blocks[data.header].phis.iter().filter(|phi| phi.home.is_none());
         let pinned =
             carried.filter(|phi| has_catch || handler_live.binary_search(&function.values[phi.dst].origin).is_ok());
-        gain += ASSIGNMENT_GAIN * pinned.count() as f32 * weight(data.header);
+        gain += ASSIGNMENT_GAIN * pinned.count() as f32 * weight[data.header];
     }
     match gain > risk {
         true => Ok(()),
         false if gain == 0.0 => Err(Decline::new(DeclineKind::NoGain, "no loop changes a handler-live local")),
-        false => Err(Decline::new(DeclineKind::NoGain, "calls outweigh the handler-live locals in its loops")),
+        false => {
+            Err(Decline::new(DeclineKind::NoGain, "calls and branches outweigh the handler-live locals in its loops"))
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Estimates how often each block runs, and puts the blocks in order.
+//! Puts the blocks in order.
 //!
 //! Allocation and emission share the order: the body and then each funclet, each with its loops contiguous and its cold
 //! blocks last. Every block but an EH entry comes after one of its predecessors.
@@ -7,12 +7,7 @@ use cranelift_entity::SecondaryMap;
 use eh::ExceptionFlow;
 use ir::{Block, Cond, Dominators, FlowGraph, Function, Loop, Loops, Region, Terminator};
 
-const LOOP_WEIGHT: f32 = 8.0;
-/// Deeper loops count as this deep, so that weights stay finite.
-const MAX_DEPTH: u32 = 6;
-/// A block that is not cold runs at least this often for each run of its loop.
-const LEAST_FREQUENCY: f32 = 1.0 / 16.0;
-const COLD_FREQUENCY: f32 = 1.0 / 256.0;
+use crate::weights::Weights;
 
 pub(crate) struct Scheduled {
     pub block: Block,
@@ -39,17 +34,14 @@ impl Schedule {
         let loops = Loops::new(&graph, &Dominators::new(&graph));
         let flow = ExceptionFlow::new(function, &graph);
         set_loop_bypasses_aside(function, &graph, &loops);
-        let cold = find_cold_blocks(function, &graph, &flow);
-        let frequency = estimate_frequencies(function, &graph, &loops, &flow, &cold);
+        let Weights { cold, weight } = Weights::new(function, &graph, &loops, &flow);
         let describe = |block: Block| {
             let loop_depth = loops.depth(block);
-            let weight = frequency[block] * LOOP_WEIGHT.powi(loop_depth.min(MAX_DEPTH) as i32);
             let funclet = function.funclet_of(function.blocks[block].region);
-            let weight = if cold[block] { weight.min(8.0 * COLD_FREQUENCY) } else { weight };
             Scheduled {
                 block,
                 funclet,
-                weight,
+                weight: weight[block],
                 loop_depth,
                 is_cold: cold[block],
                 is_bare_back_edge: is_bare_back_edge(function, &graph, &loops, block),
@@ -144,61 +136,6 @@ fn set_loop_bypasses_aside(function: &mut Function, graph: &FlowGraph, loops: &L
             function.blocks[block].cold = true;
         }
     }
-}
-
-/// Cold is relative to the block's funclet, whose entry is never cold.
-pub(crate) fn find_cold_blocks(
-    function: &Function,
-    graph: &FlowGraph,
-    flow: &ExceptionFlow,
-) -> SecondaryMap<Block, bool> {
-    let mut cold: SecondaryMap<Block, bool> = SecondaryMap::with_capacity(function.blocks.len());
-    for &block in graph.order.iter().rev() {
-        let data = &function.blocks[block];
-        let is_plain =
-            matches!(data.terminator, Terminator::Jump(_) | Terminator::Branch { .. } | Terminator::Switch { .. });
-        let mut only_cold_follows = is_plain || data.terminator == Terminator::Unreachable;
-        data.terminator.for_each_successor(|next| only_cold_follows &= cold[next]);
-        cold[block] = data.cold || only_cold_follows;
-    }
-    for &block in &graph.order {
-        let earlier = graph.predecessors(block).iter().filter(|&&from| graph.position(from) < graph.position(block));
-        let came_from = earlier.clone().next().map(|&from| &function.blocks[from].terminator);
-        cold[block] = match came_from {
-            Some(Terminator::EndCatch { .. }) if flow.is_entry(block) => true,
-            Some(&Terminator::CallFinally { then, .. }) if then == block => earlier.clone().all(|&from| cold[from]),
-            Some(_) if !flow.is_entry(block) => cold[block] || earlier.clone().all(|&from| cold[from]),
-            _ => false,
-        };
-    }
-    cold
-}
-
-/// How often each block runs for one run of its loop. Branches split evenly, except that they stay in loops.
-fn estimate_frequencies(
-    function: &Function,
-    graph: &FlowGraph,
-    loops: &Loops,
-    flow: &ExceptionFlow,
-    cold: &SecondaryMap<Block, bool>,
-) -> SecondaryMap<Block, f32> {
-    let mut frequency: SecondaryMap<Block, f32> = SecondaryMap::with_capacity(function.blocks.len());
-    frequency[Block::ENTRY] = 1.0;
-    for &block in &graph.order {
-        let is_in_body = function.funclet_of(function.blocks[block].region) == Region::ROOT;
-        let least = if is_in_body { LEAST_FREQUENCY } else { COLD_FREQUENCY };
-        frequency[block] = if cold[block] { COLD_FREQUENCY } else { frequency[block].clamp(least, 1.0) };
-        let mut successors = flow.successors(function, block);
-        successors.retain(|next| !cold[*next] && function.blocks[block].terminator != Terminator::EndFinally);
-        let left = |next: Block| loops.around(block).take_while(|&id| !loops.contains(id, next)).last();
-        let is_call = matches!(function.blocks[block].terminator, Terminator::CallFinally { .. });
-        let ways = if is_call { 1 } else { successors.iter().filter(|&&next| left(next).is_none()).count() };
-        for &next in successors.iter().filter(|&&next| graph.position(next) > graph.position(block)) {
-            frequency[next] +=
-                left(next).map_or(frequency[block] / ways.max(1) as f32, |id| frequency[loops.all[id].header]);
-        }
-    }
-    frequency
 }
 
 /// The blocks that their loop reaches only where a value equals a particular constant. For a header that is said of the

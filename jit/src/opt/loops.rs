@@ -11,6 +11,7 @@ use super::memory::{self, Classes};
 
 const MAX_INVERTED_INSTS: usize = 40;
 const MAX_SPREAD_INSTS: usize = 6;
+const MAX_SPREAD_COPIES: usize = 8;
 const MAX_PEELED_INSTS: usize = 120;
 
 struct Analysis {
@@ -89,11 +90,11 @@ fn spread_latch(function: &mut Function, analysis: &Analysis, id: Loop) {
         if !is_short || !matches!(data.terminator, Terminator::Branch { .. }) || arms.len() < 2 {
             continue;
         }
-        for &arm in arms {
-            let arm = &mut function.blocks[arm];
-            if arm.terminator == Terminator::Jump(latch) && arm.region == data.region && !arm.cold {
-                arm.insts.extend_from_slice(&data.insts);
-                arm.terminator = data.terminator.clone();
+        for &arm in arms.iter().take(MAX_SPREAD_COPIES) {
+            let from = &function.blocks[arm];
+            if from.region == data.region && !from.cold && !from.terminator.leaves_funclet() {
+                let copy = function.blocks.push(data.clone());
+                function.redirect(arm, latch, copy);
             }
         }
     }

@@ -103,11 +103,12 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Only innermost loops are short enough to gain.
-    fn aligned_loop_end(&self, block: u32) -> Option<u32> {
-        let blocks = &self.schedule.blocks;
-        let end = blocks[block as usize].loop_end.filter(|_| blocks[block as usize].funclet == Region::ROOT)?;
-        blocks[block as usize + 1..end as usize].iter().all(|inner| inner.loop_end.is_none()).then_some(end)
+    /// The end of a loop's likely path, which is its first way back to the header, unless that holds another loop.
+    fn aligned_loop_end(&self, header: u32) -> Option<u32> {
+        let (blocks, program) = (&self.schedule.blocks, self.code.plan.program);
+        let end = blocks[header as usize].loop_end.filter(|_| blocks[header as usize].funclet == Region::ROOT)?;
+        let mut path = (header..end).take_while(|&block| block == header || blocks[block as usize].loop_end.is_none());
+        path.find(|&block| program.blocks[block as usize].successors.contains(&header)).map(|latch| latch + 1)
     }
 
     fn prolog(&mut self, funclet: Region) {
@@ -246,8 +247,9 @@ impl<'a> Layout<'a> {
             Inst::Branch { mut condition, mut then, mut otherwise, on_parity } => {
                 on_parity.into_iter().for_each(|to| self.code.asm.jump(Some(Condition::PARITY), self.label(to)));
                 let [then_at, otherwise_at] = [then, otherwise].map(|to| self.forwarded[to as usize]);
-                // Of two jumps, the conditional one goes back to the loop.
-                if Some(then_at) == next || Some(otherwise_at) != next && otherwise_at < then_at {
+                // Of two jumps, the conditional one stays in the loop.
+                let rank = |to: u32| (std::cmp::Reverse(self.schedule.blocks[to as usize].loop_depth), to);
+                if Some(then_at) == next || Some(otherwise_at) != next && rank(otherwise_at) < rank(then_at) {
                     (condition, then, otherwise) = (condition.negated(), otherwise, then);
                 }
                 self.code.asm.jump(Some(condition), self.label(then));
