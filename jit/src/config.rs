@@ -1,6 +1,7 @@
 //! The switches: one table of their names, values, defaults and help.
 
 use std::ffi::{OsStr, OsString};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use eh::EhMode;
@@ -19,12 +20,27 @@ pub enum MethodSelection {
     Patterns(Patterns),
 }
 
+/// How the embedded runtime runs methods.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    Jit,
+    Interp,
+    /// It interprets a method until that gets hot.
+    Tiered,
+}
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
     pub eh: EhMode,
     pub methods: MethodSelection,
+    pub tier: Tier,
     pub stress: Stress,
+    /// Collect at each allocation, and verify the heap.
+    pub stress_gc: bool,
+    /// In bytes.
+    pub heap_limit: u64,
+    pub stats: bool,
     pub log: Option<PathBuf>,
     /// The methods whose compilation is made to panic.
     pub panic: Patterns,
@@ -67,17 +83,24 @@ enum Values {
     /// Text that the string describes.
     Text(&'static str, fn(&mut Config, &str)),
     File(fn(&mut Config, PathBuf)),
+    /// A number of bytes within [`SIZES`].
+    Size(fn(&mut Config, u64)),
 }
 
 const DEFAULT_EH: (&str, EhMode) = ("lazy", EhMode::Lazy);
 const EH_MODES: &[(&str, EhMode)] =
     &[("off", EhMode::Off), ("proxy", EhMode::Proxy), ("interval", EhMode::Interval), DEFAULT_EH];
 
-type StressFlag = fn(&mut Stress) -> &mut bool;
+const TIERS: &[(&str, Tier)] = &[("jit", Tier::Jit), ("interp", Tier::Interp), ("tiered", Tier::Tiered)];
+
+const SIZES: (&str, RangeInclusive<u64>) = ("sizes from 1M to 1024G, such as 64M", 1 << 20..=1 << 40);
+
+type StressFlag = fn(&mut Config) -> &mut bool;
 const STRESS_FLAGS: &[(&str, StressFlag)] = &[
-    ("regs", |stress| &mut stress.regs),
-    ("spill", |stress| &mut stress.spill),
-    ("verify", |stress| &mut stress.verify),
+    ("regs", |config| &mut config.stress.regs),
+    ("spill", |config| &mut config.stress.spill),
+    ("verify", |config| &mut config.stress.verify),
+    ("gc", |config| &mut config.stress_gc),
 ];
 
 /// Where two switches set one thing, the later one wins.
@@ -97,19 +120,34 @@ pub const SWITCHES: &[Switch] = &[
     Switch {
         name: "THRU_METHODS",
         default: "auto",
-        help: "Which methods the plug-in takes. `auto` is those that it expects to speed up, and `eh` all with a handler",
+        help: "Which methods the plug-in takes. `auto` is those that it expects to speed up, and `eh` all with a handler. Under `THRU_TIER=tiered`, patterns name the methods to compile, and all others are interpreted",
         values: Values::Text("`auto`, `eh`, `all`, or patterns", |config, text| {
             config.methods = method_selection(text)
         }),
     },
     Switch {
+        name: "THRU_TIER",
+        default: TIERS[0].0,
+        help: "Whether the embedded runtime compiles each method, interprets it, or interprets it until it is hot",
+        values: Values::OneOf(|| words(TIERS), |config, index| config.tier = TIERS[index].1),
+    },
+    Switch {
+        name: "THRU_HEAP_LIMIT",
+        default: "2G",
+        help: "The size of the embedded runtime's heap, past which an allocation throws `OutOfMemoryException`",
+        values: Values::Size(|config, bytes| config.heap_limit = bytes),
+    },
+    Switch {
+        name: "THRU_STATS",
+        default: "0",
+        help: "Prints the embedded runtime's statistics to stderr on exit",
+        values: Values::Flag(|config, on| config.stats = on),
+    },
+    Switch {
         name: "THRU_STRESS",
         default: "",
-        help: "`regs` allocates from few registers, `spill` gives each up early, and `verify` runs every checker after each phase",
-        values: Values::ListOf(
-            || words(STRESS_FLAGS),
-            |config, index| *STRESS_FLAGS[index].1(&mut config.stress) = true,
-        ),
+        help: "`regs` allocates from few registers, `spill` gives each up early, and `verify` runs every checker after each phase. With `gc` the embedded runtime collects at each allocation and verifies the heap",
+        values: Values::ListOf(|| words(STRESS_FLAGS), |config, index| *STRESS_FLAGS[index].1(config) = true),
     },
     Switch {
         name: "THRU_LOG",
@@ -172,6 +210,14 @@ fn method_selection(text: &str) -> MethodSelection {
     }
 }
 
+/// A whole number of bytes, or of the binary unit `K`, `M` or `G`.
+fn size(text: &str) -> Option<u64> {
+    let text = text.to_ascii_uppercase();
+    let units = [("K", 1 << 10), ("M", 1 << 20), ("G", 1 << 30), ("", 1)];
+    let (count, unit) = units.into_iter().find_map(|(suffix, unit)| Some((text.strip_suffix(suffix)?, unit)))?;
+    count.parse::<u64>().ok()?.checked_mul(unit).filter(|bytes| SIZES.1.contains(bytes))
+}
+
 impl Switch {
     /// The values that the switch takes, as Markdown.
     pub fn describe_values(&self) -> String {
@@ -182,6 +228,7 @@ impl Switch {
             Values::Flag(_) => quoted(vec!["0", "1"]),
             Values::Text(description, _) => description.to_owned(),
             Values::File(_) => "a file".to_owned(),
+            Values::Size(_) => SIZES.0.to_owned(),
         }
     }
 
@@ -200,16 +247,18 @@ impl Switch {
             Values::Flag(set) => set(config, self.position(&["0", "1"], text)? == 1),
             Values::Text(_, set) => set(config, text),
             Values::File(set) => set(config, value.into()),
+            Values::Size(set) => set(config, size(text).ok_or_else(|| self.unknown(text, SIZES.0.to_owned()))?),
         }
         Ok(())
     }
 
     fn position(&self, words: &[&str], value: &str) -> Result<usize, ConfigError> {
-        words.iter().position(|word| word.eq_ignore_ascii_case(value)).ok_or_else(|| ConfigError::UnknownValue {
-            switch: self.name,
-            value: value.to_owned(),
-            valid: words.join(", "),
-        })
+        let position = words.iter().position(|word| word.eq_ignore_ascii_case(value));
+        position.ok_or_else(|| self.unknown(value, words.join(", ")))
+    }
+
+    fn unknown(&self, value: &str, valid: String) -> ConfigError {
+        ConfigError::UnknownValue { switch: self.name, value: value.to_owned(), valid }
     }
 }
 
@@ -218,7 +267,11 @@ impl Default for Config {
         Self {
             eh: DEFAULT_EH.1,
             methods: MethodSelection::Auto,
+            tier: TIERS[0].1,
             stress: Stress::default(),
+            stress_gc: false,
+            heap_limit: 2 << 30,
+            stats: false,
             log: None,
             panic: Patterns::default(),
             disasm: Patterns::default(),
@@ -296,6 +349,18 @@ mod tests {
         assert_eq!(config.options().stress, Stress { regs: true, spill: false, verify: true });
         assert!(matches!(config.methods, MethodSelection::All));
         assert_eq!(config.log, Some(" A b".into()));
+    }
+
+    #[test]
+    fn the_embedded_runtime_has_its_own_switches() {
+        let config = parse(&["THRU_TIER=Tiered", "THRU_STRESS=gc", "THRU_HEAP_LIMIT= 64m", "THRU_STATS=1"]);
+        assert_eq!((config.tier, config.heap_limit), (Tier::Tiered, 64 << 20));
+        assert!(config.stress_gc && config.stats);
+        assert_eq!(config.options().stress, Stress::default());
+        assert_eq!(parse(&["THRU_HEAP_LIMIT=2097152"]).heap_limit, parse(&["THRU_HEAP_LIMIT=2048K"]).heap_limit);
+        for bad in ["0", "64", "M", "1.5G", "-1M", "1025G", "99999999999999999G", "64Q"] {
+            assert!(error(&format!("THRU_HEAP_LIMIT={bad}")).ends_with(SIZES.0), "{bad}");
+        }
     }
 
     #[test]

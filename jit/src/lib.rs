@@ -20,7 +20,7 @@ mod weights;
 mod writer;
 mod x64;
 
-pub use config::{Config, ConfigError, MethodSelection};
+pub use config::{Config, ConfigError, MethodSelection, Tier};
 pub use decline::{Decline, DeclineKind};
 pub use eh::EhMode;
 pub use import::import;
