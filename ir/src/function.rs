@@ -232,12 +232,7 @@ impl Function {
 
     /// The constant with these bits, truncated to the type.
     pub fn constant(&mut self, ty: Type, bits: i64) -> Value {
-        let bits = match ty {
-            Type::I32 => i64::from(bits as i32),
-            Type::F32 => i64::from(bits as u32),
-            _ => bits,
-        };
-        self.intern(ty, ValueKind::Constant(bits))
+        self.intern(ty, ValueKind::Constant(ty.truncate(bits)))
     }
 
     pub fn float_constant(&mut self, ty: Type, number: f64) -> Value {

@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::{Access, AtomicOp, BinaryOp, CheckedOp, Fault, Home, LayoutId, Slot, Test, UnaryOp, Value, keywords};
+use crate::{
+    Access, AtomicOp, BinaryOp, CheckedOp, Fault, Function, Home, LayoutId, Slot, Test, UnaryOp, Value, keywords,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Inst {
@@ -233,6 +235,16 @@ impl Arg {
 impl Call {
     pub fn new(callee: Callee, args: impl IntoIterator<Item = Arg>, effects: Effects) -> Self {
         Self { callee, args: args.into_iter().collect(), has_this: false, struct_result: None, effects }
+    }
+
+    /// Placed form: the size of the stack arguments, a multiple of 8.
+    pub fn stack_bytes(&self, function: &Function) -> u32 {
+        let end = |arg: &Arg| match *arg {
+            Arg::Placed(Place::Stack(offset), access, _) => offset + access.bytes(),
+            Arg::StackStruct(offset, _, layout) => offset + function.layouts[layout].size,
+            _ => 0,
+        };
+        self.args.iter().map(end).max().unwrap_or(0).next_multiple_of(8)
     }
 
     pub fn for_each_use(&self, mut visit: impl FnMut(Value)) {

@@ -12,6 +12,7 @@
 #![forbid(unsafe_code)]
 
 mod bitset;
+mod evaluate;
 mod flow;
 mod function;
 mod inst;

@@ -26,4 +26,4 @@ pub use eh::EhMode;
 pub use import::import;
 pub use options::{CpuFeatures, Options, Stress};
 pub use payoff::has_loop;
-pub use pipeline::{compile, compile_ir};
+pub use pipeline::{compile, compile_ir, import_placed};

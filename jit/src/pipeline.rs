@@ -50,6 +50,19 @@ pub fn compile(host: &dyn Host, method: MethodHandle, options: &Options) -> Resu
     compile_ir(import(host, method, options)?, &|helper| host.helper(helper), options)
 }
 
+/// The placed form of a method, with nothing inlined or optimised. This is what an interpreter runs.
+pub fn import_placed(host: &dyn Host, method: MethodHandle, options: &Options) -> Result<Function, Decline> {
+    let mut function = import::import_with(host, method, options, false)?;
+    abi::place(&mut function, &abi::SysV);
+    verify("place-arguments", &function, options)?;
+    Ok(function)
+}
+
+fn verify(phase: &str, function: &Function, options: &Options) -> Result<(), Decline> {
+    let checked = if options.stress.verify { ir::verify(function) } else { Ok(()) };
+    checked.map_err(|error| Decline::new(DeclineKind::Bug, format!("after {phase}: {error}")))
+}
+
 /// Compiles a function that is in the imported form.
 pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -> Result<CompiledMethod, Decline> {
     if options.architecture != Architecture::X86_64 {
@@ -60,8 +73,7 @@ pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -
         if options.dump {
             _ = writeln!(dump, "*** after {name}\n{function}");
         }
-        let checked = if options.stress.verify { ir::verify(function) } else { Ok(()) };
-        checked.map_err(|error| Decline::new(DeclineKind::Bug, format!("after {name}: {error}")))
+        verify(name, function, options)
     };
     after("import", &function)?;
     for phase in PHASES.iter().filter(|phase| (phase.applies)(options)) {

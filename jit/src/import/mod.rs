@@ -58,6 +58,15 @@ const MAX_IL_BYTES: usize = 16 << 20;
 const MAX_WIDENINGS: usize = 32;
 
 pub fn import(host: &dyn Host, method: MethodHandle, options: &Options) -> Result<ir::Function, Decline> {
+    import_with(host, method, options, true)
+}
+
+pub(crate) fn import_with(
+    host: &dyn Host,
+    method: MethodHandle,
+    options: &Options,
+    inlines: bool,
+) -> Result<ir::Function, Decline> {
     let body = host.method_body(method, None)?;
     if body.il.len() > MAX_IL_BYTES {
         return Err(Decline::new(DeclineKind::Limit, "more than 16 MiB of IL"));
@@ -66,6 +75,7 @@ pub fn import(host: &dyn Host, method: MethodHandle, options: &Options) -> Resul
     let mut widenings = Widenings::new();
     loop {
         let mut builder = Builder::new(host, options, Inliner::new(method, root.body.il.len()));
+        builder.inliner.is_disabled = !inlines;
         let known = widenings.len();
         builder.widenings = widenings;
         let outcome = read_root(&mut builder, &root);

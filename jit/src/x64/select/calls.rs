@@ -62,15 +62,6 @@ pub(super) fn receive<'a>(s: &mut Selector, insts: &'a [ir::Inst]) -> &'a [ir::I
     rest
 }
 
-fn stack_bytes(function: &ir::Function, call: &Call) -> u32 {
-    let end = |arg: &Arg| match *arg {
-        Arg::Placed(Place::Stack(offset), access, _) => offset + access.bytes(),
-        Arg::StackStruct(offset, _, layout) => offset + function.layouts[layout].size,
-        _ => 0,
-    };
-    call.args.iter().map(end).max().unwrap_or(0).next_multiple_of(8)
-}
-
 fn fixed_argument(function: &ir::Function, value: Value) -> Option<FixedArgument> {
     match (function.values[value].kind, function.type_of(value)) {
         (ValueKind::Variable, _) | (_, Type::F32 | Type::F64) => None,
@@ -115,7 +106,7 @@ fn pass_arguments(s: &mut Selector, call: &Call, is_tail: bool, operands: &mut O
             }
         }
     }
-    s.selected.outgoing_bytes = s.selected.outgoing_bytes.max(stack_bytes(s.function, call));
+    s.selected.outgoing_bytes = s.selected.outgoing_bytes.max(call.stack_bytes(s.function));
 }
 
 /// A computed target is in a register that neither an argument nor an epilog touches.
@@ -160,11 +151,11 @@ pub(super) fn call<'a>(s: &mut Selector, call: &Call, dst: Option<Value>, mut re
 pub(super) fn tail_call(s: &mut Selector, call: &Call) -> Result<(), Decline> {
     let mut operands = Operands::default();
     pass_arguments(s, call, true, &mut operands);
-    if stack_bytes(s.function, call) > SysV.assign_own(s.function).stack_bytes {
+    if call.stack_bytes(s.function) > SysV.assign_own(s.function).stack_bytes {
         return Err(Decline::invalid("a jump to a method with more stack arguments"));
     }
     let inst =
-        Inst::TailCall { to: destination(s, call.callee, &mut operands), stack_bytes: stack_bytes(s.function, call) };
+        Inst::TailCall { to: destination(s, call.callee, &mut operands), stack_bytes: call.stack_bytes(s.function) };
     s.selected.has_tail_calls = true;
     s.out.push_special(inst, &operands.list, RegSet::NONE, InstKind::Plain, None);
     Ok(())
