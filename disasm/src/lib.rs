@@ -4,6 +4,8 @@
 mod listing;
 mod metrics;
 mod record;
+mod reporter;
+mod unmatched;
 mod x64;
 
 use std::borrow::Cow;
@@ -11,6 +13,7 @@ use std::borrow::Cow;
 pub use listing::Listing;
 pub use metrics::Metrics;
 pub use record::{Body, Compilation, Job, Record, Refusal};
+pub use reporter::{Reporter, Subject, warn};
 
 /// A name from an assembly, made safe for a terminal and for formats that are read by line.
 pub fn printable(name: &str) -> Cow<'_, str> {

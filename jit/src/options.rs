@@ -40,6 +40,20 @@ pub struct CpuFeatures {
     pub x86_64_v3: bool,
 }
 
+impl CpuFeatures {
+    pub fn of_this_machine() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        let x86_64_v3 = is_x86_feature_detected!("avx")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("popcnt");
+        #[cfg(not(target_arch = "x86_64"))]
+        let x86_64_v3 = false;
+        Self { x86_64_v3 }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stress {

@@ -3,16 +3,13 @@
 mod ee;
 mod host;
 mod names;
-mod panics;
 mod plugin;
 mod policy;
 mod publish;
 mod recorder;
-mod report;
 mod request;
 mod ryujit;
 mod stack;
-mod unmatched;
 
 use std::ffi::c_void;
 use std::ptr::NonNull;
@@ -63,7 +60,6 @@ extern "C" fn get_jit() -> &'static Compiler {
 /// The runtime calls this once, before any managed code runs.
 #[unsafe(export_name = "jitStartup")]
 unsafe extern "C" fn startup(host: *mut c_void) {
-    panics::silence();
     let start = || {
         // SAFETY: the runtime passes its `ICorJitHost`.
         let _ = RYUJIT.set(unsafe { RyuJit::start(host) }?);
@@ -74,7 +70,7 @@ unsafe extern "C" fn startup(host: *mut c_void) {
         Ok::<_, String>(())
     };
     if let Err(message) = start() {
-        report::warn(&message);
+        disasm::warn(&message);
         // SAFETY: it takes no pointers. Unlike `exit`, it runs no handlers of the half-started runtime.
         unsafe { libc::_exit(1) }
     }
@@ -84,7 +80,7 @@ unsafe extern "C" fn startup(host: *mut c_void) {
 }
 
 extern "C" fn at_exit() {
-    let _ = panics::catch(|| PLUGIN.get().map(Plugin::finish));
+    let _ = jit::catch_panic(|| PLUGIN.get().map(Plugin::finish));
 }
 
 /// Many threads call this at once, and a callback that runs managed code can lead back here.
@@ -100,7 +96,7 @@ unsafe extern "C-unwind" fn compile_method(
     let (ee, info) = unsafe { (Ee::new(jit_info), &*method) };
     // SAFETY: these are the arguments of this request, which has reserved no memory if it is passed on.
     let pass_on = |method| unsafe { ryujit().compile(jit_info, method, flags, entry, size) };
-    match panics::catch(|| answer(&Request::new(ee, info)?)).flatten() {
+    match jit::catch_panic(|| answer(&Request::new(ee, info)?)).flatten() {
         Ok(Answer::Code(code)) => {
             // SAFETY: these are the runtime's places for the result.
             unsafe {

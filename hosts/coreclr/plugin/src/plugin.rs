@@ -3,47 +3,41 @@
 use std::cell::Cell;
 use std::time::Instant;
 
+use disasm::{Reporter, Subject};
 use jit::output::CompiledMethod;
 use jit::{Config, MethodSelection};
 
 use crate::ee::{CodeMemory, Result, jit_flag};
 use crate::publish::publish;
-use crate::report::Reporter;
 use crate::request::Request;
-use crate::unmatched::Unmatched;
-use crate::{Answer, panics, policy};
+use crate::{Answer, policy};
 
 pub struct Plugin {
     config: Config,
     reporter: Reporter,
-    unmatched: Unmatched,
 }
 
 impl Plugin {
     pub fn from_env() -> std::result::Result<Self, String> {
         let config = Config::from_env().map_err(|error| error.to_string())?;
-        let mut patterns = vec![("DOTNET_JitDisasm", &config.disasm), ("DOTNET_JitDump", &config.dump)];
-        if let MethodSelection::Patterns(methods) = &config.methods {
-            patterns.push(("THRU_METHODS", methods));
-        }
-        Ok(Self { reporter: Reporter::open(&config)?, unmatched: Unmatched::new(&patterns), config })
+        Ok(Self { reporter: Reporter::open(&config)?, config })
     }
 
     pub fn serve<'request>(&self, request: &Request<'request>) -> Answer<'request> {
-        self.unmatched.observe(request);
+        self.reporter.observe(request);
         if !policy::selects(&self.config.methods, request) {
             return Answer::PassOn;
         }
         let start = Instant::now();
         let has_reserved = Cell::new(false);
-        let result = panics::catch(|| self.compile_and_publish(request, &has_reserved)).flatten();
-        self.reporter.log(request, result.as_ref().map(|(method, _)| method), start.elapsed());
+        let result = jit::catch_panic(|| self.compile_and_publish(request, &has_reserved)).flatten();
+        self.reporter.log(request, "native", result.as_ref().map(|(method, _)| method.code.len()), start.elapsed());
         let Ok((method, memory)) = result else {
             // The runtime cannot reserve memory twice for one request.
             return if has_reserved.get() { Answer::Fail } else { Answer::PassOn };
         };
         // The runtime has the code now, so a bug in the printer must not turn it into a decline.
-        let _ = panics::catch(|| self.reporter.print(&self.config, request, &method));
+        let _ = jit::catch_panic(|| self.reporter.print(&self.config, request, &method));
         Answer::Code(memory)
     }
 
@@ -53,10 +47,8 @@ impl Plugin {
         has_reserved: &Cell<bool>,
     ) -> Result<(CompiledMethod, CodeMemory<'request>)> {
         policy::admit(request)?;
-        let mut options = self.config.options();
+        let mut options = request.options(&self.config);
         options.only_for_gain = matches!(self.config.methods, MethodSelection::Auto);
-        options.dump = request.matches(&self.config.dump);
-        options.annotate = options.dump || request.matches(&self.config.disasm);
         let method = request.compile(&options)?;
         assert!(!request.matches(&self.config.panic), "THRU_PANIC asked for this");
         let memory = publish(request.ee, request.info, &method, has_reserved)?;
@@ -70,6 +62,6 @@ impl Plugin {
     }
 
     pub fn finish(&self) {
-        self.unmatched.warn();
+        self.reporter.finish();
     }
 }

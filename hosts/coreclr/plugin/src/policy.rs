@@ -1,5 +1,6 @@
 //! Which requests the plug-in takes.
 
+use disasm::Subject;
 use jit::{Decline, DeclineKind, MethodSelection};
 
 use crate::ee::{Result, jit_flag};

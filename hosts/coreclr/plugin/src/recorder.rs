@@ -7,7 +7,7 @@ use std::ffi::{CStr, c_char};
 use std::io::{self, Write};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use disasm::{Job, Record};
+use disasm::{Job, Record, Subject};
 use jit::Config;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -2,14 +2,14 @@
 
 use std::cell::OnceCell;
 
-use jit::Options;
+use disasm::Subject;
 use jit::host::MethodHandle;
 use jit::output::CompiledMethod;
-use jit::pattern::Patterns;
+use jit::{CpuFeatures, Options};
 
 use crate::ee::{Ee, MethodInfo, Result, jit_flag};
 use crate::host::CoreClr;
-use crate::{names, panics};
+use crate::names;
 
 pub struct Request<'request> {
     pub ee: Ee<'request>,
@@ -28,8 +28,18 @@ impl<'request> Request<'request> {
         self.flags & flags != 0
     }
 
+    /// Compiles for this machine and publishes nothing, so it can be called many times. A panic is a decline.
+    pub fn compile(&self, options: &Options) -> Result<CompiledMethod> {
+        let mut options = options.clone();
+        options.cpu = CpuFeatures::of_this_machine();
+        let host = CoreClr::new(self.ee, self.info, options.annotate || options.dump);
+        jit::catch_panic(|| jit::compile(&host, MethodHandle(self.info.method.0), &options)).flatten()
+    }
+}
+
+impl Subject for Request<'_> {
     /// The tier that the runtime asks for, as its own listings name it.
-    pub fn tier(&self) -> &'static str {
+    fn tier(&self) -> &'static str {
         match (self.has(jit_flag::TIER0), self.has(jit_flag::TIER1), self.has(jit_flag::INSTRUMENT)) {
             _ if self.has(jit_flag::OSR) => "Tier1-OSR",
             (true, _, false) => "Tier0",
@@ -42,28 +52,20 @@ impl<'request> Request<'request> {
     }
 
     /// Without its parameters if their types do not load.
-    pub fn name(&self) -> &str {
+    fn name(&self) -> &str {
         let (ee, method) = (self.ee, self.info.method);
         self.name.get_or_init(|| names::method(ee, method).or_else(|_| names::head(ee, method)).unwrap_or_default())
     }
 
-    pub fn assembly(&self) -> &'request str {
+    fn assembly(&self) -> &str {
         self.ee.method_class(self.info.method).and_then(|class| self.ee.assembly_name(class)).unwrap_or_default()
     }
 
-    pub fn matches(&self, patterns: &Patterns) -> bool {
-        !patterns.is_empty() && patterns.matches(self.assembly(), self.name())
+    fn il_bytes(&self) -> u32 {
+        self.info.il_size
     }
 
-    /// Compiles for this machine and publishes nothing, so it can be called many times. A panic is a decline.
-    pub fn compile(&self, options: &Options) -> Result<CompiledMethod> {
-        let mut options = options.clone();
-        options.cpu.x86_64_v3 = is_x86_feature_detected!("avx")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("lzcnt")
-            && is_x86_feature_detected!("popcnt");
-        let host = CoreClr::new(self.ee, self.info, options.annotate || options.dump);
-        panics::catch(|| jit::compile(&host, MethodHandle(self.info.method.0), &options)).flatten()
+    fn eh_clauses(&self) -> u32 {
+        self.info.clause_count
     }
 }

@@ -6,12 +6,34 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use disasm::Listing;
 use jit::log::{Log, LogLine, Outcome};
 use jit::output::CompiledMethod;
-use jit::{Config, Decline};
+use jit::pattern::Patterns;
+use jit::{Config, Decline, MethodSelection, Options};
 
-use crate::request::Request;
+use crate::Listing;
+use crate::unmatched::Unmatched;
+
+/// A method that a running program needs code for.
+pub trait Subject {
+    fn name(&self) -> &str;
+    fn assembly(&self) -> &str;
+    fn tier(&self) -> &'static str;
+    fn il_bytes(&self) -> u32;
+    fn eh_clauses(&self) -> u32;
+
+    fn matches(&self, patterns: &Patterns) -> bool {
+        !patterns.is_empty() && patterns.matches(self.assembly(), self.name())
+    }
+
+    /// What the switches ask of its compilation.
+    fn options(&self, config: &Config) -> Options {
+        let mut options = config.options();
+        options.dump = self.matches(&config.dump);
+        options.annotate = options.dump || self.matches(&config.disasm);
+        options
+    }
+}
 
 pub struct Reporter {
     log: Option<Log>,
@@ -19,6 +41,7 @@ pub struct Reporter {
     listings: Option<File>,
     compiled: AtomicU32,
     write_failure: Once,
+    unmatched: Unmatched,
 }
 
 impl Reporter {
@@ -31,7 +54,12 @@ impl Reporter {
             let file = File::options().append(true).create(true).open(path);
             file.map_err(|error| format!("DOTNET_JitStdOutFile: cannot write {}: {error}", path.display()))
         });
+        let mut patterns = vec![("DOTNET_JitDisasm", &config.disasm), ("DOTNET_JitDump", &config.dump)];
+        if let MethodSelection::Patterns(methods) = &config.methods {
+            patterns.push(("THRU_METHODS", methods));
+        }
         Ok(Self {
+            unmatched: Unmatched::new(&patterns),
             log: log.transpose()?,
             listings: listings.transpose()?,
             compiled: 0.into(),
@@ -39,35 +67,46 @@ impl Reporter {
         })
     }
 
-    pub fn log(&self, request: &Request, result: Result<&CompiledMethod, &Decline>, elapsed: Duration) {
+    /// Every method counts, whether or not it is then selected.
+    pub fn observe(&self, subject: &dyn Subject) {
+        self.unmatched.observe(subject);
+    }
+
+    /// Warns of the patterns that matched nothing.
+    pub fn finish(&self) {
+        self.unmatched.warn();
+    }
+
+    /// `result` has the size of the code.
+    pub fn log(&self, subject: &dyn Subject, backend: &str, result: Result<usize, &Decline>, elapsed: Duration) {
         let Some(log) = &self.log else { return };
         let line = LogLine {
-            method: request.name().to_owned(),
-            assembly: request.assembly().to_owned(),
+            method: subject.name().to_owned(),
+            assembly: subject.assembly().to_owned(),
             outcome: match result {
-                Ok(method) => Outcome::Compiled { code_bytes: method.code.len() as u32 },
+                Ok(bytes) => Outcome::Compiled { code_bytes: bytes as u32 },
                 Err(decline) => Outcome::Declined { reason: decline.to_string() },
             },
-            tier: request.tier().to_owned(),
-            backend: "native".to_owned(),
-            eh_clauses: request.info.clause_count,
-            il_bytes: request.info.il_size,
+            tier: subject.tier().to_owned(),
+            backend: backend.to_owned(),
+            eh_clauses: subject.eh_clauses(),
+            il_bytes: subject.il_bytes(),
             micros: elapsed.as_micros() as u64,
         };
         self.check("THRU_LOG", log.append(&line));
     }
 
-    pub fn print(&self, config: &Config, request: &Request, method: &CompiledMethod) {
+    pub fn print(&self, config: &Config, subject: &dyn Subject, method: &CompiledMethod) {
         let mut text = String::new();
-        if request.matches(&config.dump) {
+        if subject.matches(&config.dump) {
             text += &method.annotations.dump;
         }
-        if request.matches(&config.disasm) {
-            text += &Listing { name: request.name(), method, diffable: config.disasm_diffable }.to_string();
+        if subject.matches(&config.disasm) {
+            text += &Listing { name: subject.name(), method, diffable: config.disasm_diffable }.to_string();
         }
         if config.disasm_summary {
             let number = self.compiled.fetch_add(1, Ordering::Relaxed) + 1;
-            let (name, il, code) = (request.name(), request.info.il_size, method.code.len());
+            let (name, il, code) = (subject.name(), subject.il_bytes(), method.code.len());
             text += &format!("{number:4}: JIT compiled {name} [ThruJIT, IL size={il}, code size={code}]\n");
         }
         if text.is_empty() {

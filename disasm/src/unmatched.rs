@@ -6,8 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use jit::pattern::{Pattern, Patterns};
 
-use crate::report;
-use crate::request::Request;
+use crate::{Subject, printable, warn};
 
 /// Bounds the memory of a process that runs for long with a mistyped pattern.
 const MAX_NAMES: usize = 50_000;
@@ -36,12 +35,12 @@ impl Unmatched {
         self.watches.iter().filter(|watch| !watch.has_matched.load(Ordering::Relaxed))
     }
 
-    pub fn observe(&self, request: &Request) {
-        for watch in self.waiting().filter(|watch| watch.pattern.matches(request.assembly(), request.name())) {
+    pub fn observe(&self, method: &dyn Subject) {
+        for watch in self.waiting().filter(|watch| watch.pattern.matches(method.assembly(), method.name())) {
             watch.has_matched.store(true, Ordering::Relaxed);
         }
         if self.waiting().next().is_some() {
-            let name = request.name().to_owned();
+            let name = method.name().to_owned();
             let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
             if names.len() < MAX_NAMES {
                 names.insert(name);
@@ -52,11 +51,11 @@ impl Unmatched {
     pub fn warn(&self) {
         let names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
         for Watch { switch, pattern, .. } in self.waiting() {
-            let mut message = format!("{switch}: `{pattern}` matched no method that .NET compiled in this run");
+            let mut message = format!("{switch}: `{pattern}` matched no method that was compiled in this run");
             let nearest = pattern.nearest(names.iter().map(String::as_str));
             message.extend((!nearest.is_empty()).then_some(". The nearest are:"));
-            message.extend(nearest.iter().map(|name| format!("\n  {}", name.replace(char::is_control, " "))));
-            report::warn(&message);
+            message.extend(nearest.iter().map(|name| format!("\n  {}", printable(name))));
+            warn(&message);
         }
     }
 }
