@@ -90,8 +90,8 @@ pub trait Host {
     /// `calli` with a signature of [`Convention::Unmanaged`].
     fn resolve_native_call(&self, scope: Scope, token: Token) -> Result<NativeCallPlan>;
 
-    /// A `tail.` call whose stack arguments do not fit where its caller's lie.
-    fn resolve_tail_call(&self, scope: Scope, target: CallTarget, this_is_byref: bool) -> Result<TailCallPlan>;
+    /// A `tail.` call whose stack arguments do not fit where its caller's lie. `None` makes it an ordinary call.
+    fn resolve_tail_call(&self, scope: Scope, target: CallTarget, this_is_byref: bool) -> Result<Option<TailCallPlan>>;
 
     /// A faster constructor for a delegate of `class` whose function pointer is known to be that of `target`.
     fn delegate_constructor(

@@ -62,8 +62,8 @@ pub struct ClassTraits {
     pub is_byref_like: bool,
     /// `None` where shared code cannot tell.
     pub is_enum: Option<bool>,
-    /// As `Type.IsPrimitive`.
-    pub is_primitive: bool,
+    /// As `Type.IsPrimitive`. `None` where enums share code with integers.
+    pub is_primitive: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -177,12 +177,14 @@ impl<'body> Reader<'body> {
         if is_last && self.stack.entries.is_empty() && self.exit.allows_tail_call(builder, &call, result)? {
             if tail_calls::can_jump(builder, &call) {
                 tail_calls::jump(builder, call);
-            } else {
-                let result = tail_calls::dispatch(builder, self.body.scope, target, call, result)?;
+                return Ok(Step::EndOfBlock);
+            }
+            if let Some(plan) = tail_calls::plan(builder, self.body.scope, target, &call)? {
+                let result = tail_calls::dispatch(builder, plan, call, result)?;
                 self.stack.entries.extend(result.map(Entry::plain));
                 self.exit.emit_return(builder, &mut self.stack)?;
+                return Ok(Step::EndOfBlock);
             }
-            return Ok(Step::EndOfBlock);
         }
         calls::finish(builder, &mut self.stack, call, result)?;
         Ok(Step::Next)

@@ -7,7 +7,7 @@ use super::place::{Item, Place};
 use super::{Builder, calls};
 use crate::Decline;
 use crate::abi::{Convention, SysV};
-use crate::host::{CallTarget, IlType, Result, Scope};
+use crate::host::{CallTarget, IlType, Result, Scope, TailCallPlan};
 
 /// Whether the stack arguments fit where the caller's own lie.
 pub(super) fn can_jump(builder: &Builder, call: &Call) -> bool {
@@ -23,18 +23,24 @@ pub(super) fn jump(builder: &mut Builder, call: Call) {
     builder.terminate(Terminator::TailCall(Box::new(call)));
 }
 
+/// `None` if the host has no dispatcher.
+pub(super) fn plan(builder: &Builder, scope: Scope, target: CallTarget, call: &Call) -> Result<Option<TailCallPlan>> {
+    let this_is_byref = this_of(call).is_some_and(|this| builder.type_of(this) != Type::Ref);
+    builder.host.resolve_tail_call(scope, target, this_is_byref)
+}
+
+fn this_of(call: &Call) -> Option<Value> {
+    call.args.first().filter(|_| call.has_this).map(Arg::value)
+}
+
 /// Leaves the call to the host's dispatcher. The method must then return the item at once.
 pub(super) fn dispatch(
     builder: &mut Builder,
-    scope: Scope,
-    target: CallTarget,
+    plan: TailCallPlan,
     mut call: Call,
     result: Option<IlType>,
 ) -> Result<Option<Item>> {
-    let this = call.args.first().filter(|_| call.has_this).map(Arg::value);
-    let this_is_byref = this.is_some_and(|this| builder.type_of(this) != Type::Ref);
-    let plan = builder.host.resolve_tail_call(scope, target, this_is_byref)?;
-    let code = match (call.callee, plan.interface_method.as_ref().zip(this)) {
+    let code = match (call.callee, plan.interface_method.as_ref().zip(this_of(&call))) {
         (Callee::Code(code), _) => code,
         (Callee::Cell(base, offset), _) => {
             Place::valid(Address::new(base, offset), Alias::Any).load(builder, Shape::Scalar(Access::I64)).scalar()?

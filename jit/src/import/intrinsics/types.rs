@@ -48,7 +48,7 @@ pub(super) fn system_type(builder: &mut Builder, stack: &mut Stack, callee: &Cal
             let answer = match callee.name {
                 "get_IsValueType" => Some(traits.is_value_type),
                 "get_IsByRefLike" => Some(traits.is_byref_like),
-                "get_IsPrimitive" => Some(traits.is_primitive),
+                "get_IsPrimitive" => traits.is_primitive,
                 _ => traits.is_enum,
             };
             (1, answer)

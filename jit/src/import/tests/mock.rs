@@ -82,7 +82,7 @@ impl Host for Mock {
         unknown()
     }
 
-    fn resolve_tail_call(&self, _: Scope, _: CallTarget, _: bool) -> Result<TailCallPlan> {
+    fn resolve_tail_call(&self, _: Scope, _: CallTarget, _: bool) -> Result<Option<TailCallPlan>> {
         unknown()
     }
 

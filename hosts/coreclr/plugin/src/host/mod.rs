@@ -131,8 +131,8 @@ impl Host for CoreClr<'_> {
         calls::native_call(&self.linker, scope.into(), token)
     }
 
-    fn resolve_tail_call(&self, scope: Scope, target: CallTarget, this_is_byref: bool) -> Result<TailCallPlan> {
-        calls::tail_call(&self.linker, scope.into(), target, this_is_byref)
+    fn resolve_tail_call(&self, scope: Scope, target: CallTarget, this_is_byref: bool) -> Result<Option<TailCallPlan>> {
+        calls::tail_call(&self.linker, scope.into(), target, this_is_byref).map(Some)
     }
 
     fn delegate_constructor(

@@ -75,7 +75,7 @@ pub fn traits(ee: Ee, class: Class) -> Result<ClassTraits> {
     let ty = ee.class_cor_type(class)?;
     // The runtime would answer for a pointer as if it were `UIntPtr`.
     if matches!(ty, cor_type::POINTER | cor_type::BYREF) {
-        return Ok(ClassTraits { is_enum: Some(false), ..ClassTraits::default() });
+        return Ok(ClassTraits { is_enum: Some(false), is_primitive: Some(false), ..ClassTraits::default() });
     }
     let flags = ee.class_flags(class)?;
     let is_enum = certainty(ee.is_enum(class, None)?);
@@ -83,7 +83,7 @@ pub fn traits(ee: Ee, class: Class) -> Result<ClassTraits> {
         is_value_type: flags & class_flag::VALUE_CLASS != 0,
         is_byref_like: flags & class_flag::BYREF_LIKE != 0,
         is_enum,
-        is_primitive: is_enum == Some(false) && primitive(ee.primitive_cor_type(class)?).is_some(),
+        is_primitive: Some(is_enum == Some(false) && primitive(ee.primitive_cor_type(class)?).is_some()),
     })
 }
 
