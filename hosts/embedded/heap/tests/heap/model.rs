@@ -105,8 +105,9 @@ impl Model {
 
     /// Overwrites some root, at times with a pinned or an interior pointer.
     fn hold(&mut self, target: Target, reference: usize) {
-        let (root, interior, pinned) =
-            (self.random.usize(..ROOTS), self.random.u8(..3) == 0, self.random.u8(..12) == 0);
+        // The first roots change rarely, so what hangs from them grows old.
+        let root = (0..3).fold(0, |root, _| self.random.usize(..ROOTS).max(root));
+        let (interior, pinned) = (self.random.u8(..3) == 0, self.random.u8(..12) == 0);
         let offset = match target {
             Target::Object(id) if interior && self.random.bool() => self.objects[id].end(),
             Target::Object(id) if interior => self.random.usize(..self.objects[id].end()),
@@ -120,7 +121,7 @@ impl Model {
     fn allocate(&mut self) {
         let shape = self.random.choice([&EMPTY, &NODE, &NODE, &NODE, &REFERENCES, &STRUCTS, &BYTES, &STRING]).unwrap();
         let most_bytes = match self.random.u8(..) {
-            0 => 300_000,
+            0 => 600_000,
             1..=12 => 6000,
             _ => 100,
         };
@@ -142,7 +143,8 @@ impl Model {
         let pieces = 1 + self.pinned_at.iter().flatten().count();
         assert!((self.limit - live) / pieces < bytes + (16 << 10), "{bytes} bytes refused with {live} live");
         self.refusals += 1;
-        (0..ROOTS).for_each(|_| self.hold(Target::Null, 0));
+        (self.roots, self.pinned_at, self.real.roots) =
+            ([(Target::Null, 0); ROOTS], [None; ROOTS], [Slot::default(); ROOTS]);
     }
 
     fn store(&mut self) {
