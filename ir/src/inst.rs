@@ -63,6 +63,15 @@ pub enum Op {
         bytes: Value,
         zeroed: bool,
     },
+    /// Takes `bytes`, an `i64` below 2^63, from the thread's buffer, and gives them the type handle `class` and any
+    /// `length`, an `i32`, with no collection in between. It gives the object, or null if the buffer has too little room.
+    Bump {
+        /// The offset from the thread pointer of two addresses: that of the next free byte, and the buffer's end.
+        buffer: i32,
+        class: Value,
+        bytes: Value,
+        length: Option<Value>,
+    },
     Call(Box<Call>),
     /// Keeps a reference live up to this point.
     KeepAlive(Value),
@@ -268,6 +277,7 @@ macro_rules! walk_uses {
         match $op {
             Op::Copy(a) | Op::Unary(_, a) | Op::NullCheck(a) | Op::KeepAlive(a) | Op::Define(_, a) => $visit(a),
             Op::StackAlloc { bytes, .. } => $visit(bytes),
+            Op::Bump { class, bytes, length, .. } => [class, bytes].into_iter().chain(length).for_each($visit),
             Op::Binary(_, a, b)
             | Op::Checked(_, a, b)
             | Op::Atomic { address: a, value: b, .. }

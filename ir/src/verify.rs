@@ -165,6 +165,9 @@ fn types(function: &Function, inst: &Inst) -> Verdict {
         (Op::Fence | Op::KeepAlive(_), None) | (Op::ExceptionObject, Some(Type::Ref)) => true,
         (Op::Incoming(_) | Op::CallResult(_), Some(_)) => true,
         (&Op::StackAlloc { bytes, .. }, Some(Type::I64)) => ty(bytes) == Type::I64,
+        (&Op::Bump { class, bytes, length, .. }, Some(Type::Ref)) => {
+            [class, bytes].map(ty) == [Type::I64; 2] && length.is_none_or(|length| ty(length) == Type::I32)
+        }
         (Op::Call(c), to) => call(function, c) && (to.is_none() || c.struct_result.is_none()),
         (&Op::Param(index), Some(to)) => function.signature.params.get(index as usize) == Some(&ParamType::Scalar(to)),
         (&Op::StructParam(index, slot), None) => {

@@ -81,6 +81,9 @@ fn types_fit() {
         ("endfilter v18", "endfilter v0"),
         ("fence", "v19:i32 = fence"),
         ("v7:f64 = copy", "copy"),
+        ("v40:ref = bump", "v40:byref = bump"),
+        ("v13, v3, v2", "v13, v2, v2"),
+        ("v13, v3, v2", "v13, v3, v3"),
     ];
     refuses("wrong types", &changes);
 }

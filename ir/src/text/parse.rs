@@ -308,6 +308,12 @@ impl Parser {
                 value: self.next_value(t)?,
             },
             "fence" => Op::Fence,
+            "bump" => Op::Bump {
+                buffer: t.number()?,
+                class: self.next_value(t)?,
+                bytes: self.next_value(t)?,
+                length: t.eat(",").then(|| self.value(t)).transpose()?,
+            },
             "stackalloc" => Op::StackAlloc { bytes: self.value(t)?, zeroed: t.eat("zeroed") },
             "call" => Op::Call(self.call(t)?),
             "keepalive" => Op::KeepAlive(self.value(t)?),

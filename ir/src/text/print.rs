@@ -220,6 +220,9 @@ impl Printer<'_> {
             }
             Op::Fence => "fence".to_owned(),
             Op::StackAlloc { bytes, zeroed } => format!("stackalloc {}{}", self.value(bytes), flag(zeroed, "zeroed")),
+            Op::Bump { buffer, class, bytes, length } => {
+                format!("bump {buffer}, {}", list([class, bytes].into_iter().chain(length), |value| self.value(value)))
+            }
             Op::Call(ref call) => format!("call {}", self.call(call)),
             Op::KeepAlive(a) => format!("keepalive {}", self.value(a)),
             Op::ExceptionObject => "exception".to_owned(),

@@ -26,8 +26,8 @@ pub use lookup::{
 };
 pub use method::{Convention, EhClause, EhClauseKind, Local, MethodBody, Monitor, Scope, Signature};
 pub use types::{
-    Allocation, BoxKind, BoxPlan, CastPlan, CastTest, ClassTraits, IlType, LayoutField, NewArrayPlan, StructLayout,
-    TokenPlan, TokenTarget, TypeInfo, UnboxKind, UnboxPlan,
+    Allocation, BoxKind, BoxPlan, BumpPlan, CastPlan, CastTest, ClassTraits, IlType, LayoutField, NewArrayPlan,
+    StructLayout, TokenPlan, TokenTarget, TypeInfo, UnboxKind, UnboxPlan,
 };
 
 use crate::Decline;

@@ -1,5 +1,9 @@
 //! The layout of objects, which every host shares. Offsets are from the object's reference, where its type handle is.
 
+/// Just below the reference lies a header, which is zero in a new object.
+pub const HEADER_BYTES: u32 = 8;
+/// Of an object's start, and so of its size.
+pub const ALIGNMENT: u32 = 8;
 /// The value in a box, and the first field of a class.
 pub const DATA: u32 = 8;
 /// The 32-bit count of elements of an array, or of characters of a string.

@@ -71,6 +71,28 @@ pub struct ClassTraits {
 pub enum Allocation {
     /// `(type handle) -> object`, or `(type handle, native length) -> array`. The memory is zeroed.
     Helper { entry: EntryPoint, class: Lookup },
+    /// The code takes the object from the thread's own zeroed buffer, and calls `entry`, as for [`Self::Helper`], only
+    /// when that has too little room or the length is out of range. The IR for an interpreter always calls.
+    Bump { entry: EntryPoint, class: Lookup, plan: BumpPlan },
+}
+
+impl Allocation {
+    pub(crate) fn class(&self) -> &Lookup {
+        let (Self::Helper { class, .. } | Self::Bump { class, .. }) = self;
+        class
+    }
+}
+
+/// An object takes its header, `base_bytes` and its elements, rounded up to [`super::object::ALIGNMENT`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BumpPlan {
+    /// The offset from the thread pointer (`fs` on x86-64) of two addresses: that of the next object's header, and the
+    /// end of the buffer. Both may be zero.
+    pub buffer: i32,
+    /// From the reference to the end of the fields, or to the first element.
+    pub base_bytes: u32,
+    /// Zero unless it is an array.
+    pub element_bytes: u32,
 }
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::layouts::{self, Shape};
 use super::place::{Item, Place};
 use super::stack::{Entry, Meaning, Stack};
-use super::{Builder, boxing, invoke, lookup};
+use super::{Builder, allocation, invoke, lookup};
 use crate::host::{
     ArrayAccess, EntryPoint, Helper, IlType, KnownClass, Lookup, Result, Scope, Token, TypeInfo, object,
 };
@@ -15,7 +15,7 @@ pub(super) fn new(builder: &mut Builder, stack: &mut Stack, scope: Scope, token:
     let plan = builder.host.resolve_new_array(scope, token)?;
     lookup::deny(builder, plan.denied.as_ref())?;
     let length = stack.pop_as(builder, Type::I64)?;
-    let array = boxing::allocate(builder, &plan.allocation, Some(length))?;
+    let array = allocation::emit(builder, &plan.allocation, Some(length))?;
     let length = builder.constant_of(length).and_then(|length| u32::try_from(i32::try_from(length).ok()?).ok());
     builder.classes.set_length(array, length);
     builder.newest_array = Some((array, scope, token));

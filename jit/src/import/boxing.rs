@@ -1,4 +1,4 @@
-//! Allocation, `box` and `unbox`.
+//! `box` and `unbox`.
 
 use std::rc::Rc;
 
@@ -7,29 +7,9 @@ use ir::{Access, Address, Alias, Cond, Effects, Memory, Test, Type, Value};
 use super::layouts::{self, Shape};
 use super::place::{Item, Place};
 use super::stack::{Entry, Meaning, Stack};
-use super::{Builder, casts, lookup};
+use super::{Builder, allocation, casts, lookup};
 use crate::Decline;
-use crate::host::{
-    Allocation, BoxKind, BoxPlan, ClassHandle, KnownClass, Lookup, Result, Scope, Token, UnboxKind, UnboxPlan, object,
-};
-
-/// An object, or an array of `length` elements.
-pub(super) fn allocate(builder: &mut Builder, allocation: &Allocation, length: Option<Value>) -> Result<Value> {
-    let Allocation::Helper { entry, class } = allocation;
-    let class = lookup::emit(builder, class)?;
-    let object = match length {
-        Some(length) => builder.call(entry.clone(), &[class, length], Type::Ref, Effects::Allocates),
-        None => builder.call(entry.clone(), &[class], Type::Ref, Effects::Allocates),
-    };
-    builder.classes.set(object, exact_class(builder, allocation));
-    Ok(builder.non_null(object))
-}
-
-/// `None` in shared code.
-pub(super) fn exact_class(builder: &Builder, allocation: &Allocation) -> Option<KnownClass> {
-    let Allocation::Helper { class: Lookup::Constant(handle), .. } = allocation else { return None };
-    builder.host.class_with_handle(handle).map(KnownClass::exactly)
-}
+use crate::host::{BoxKind, BoxPlan, ClassHandle, Lookup, Result, Scope, Token, UnboxKind, UnboxPlan, object};
 
 /// The entry that stands for a box of `item`.
 pub(super) fn deferred_box(builder: &mut Builder, plan: BoxPlan, token: Token, item: Item) -> Result<Entry> {
@@ -46,9 +26,9 @@ pub(super) fn deferred_box(builder: &mut Builder, plan: BoxPlan, token: Token, i
 pub(super) fn allocate_box(builder: &mut Builder, plan: &BoxPlan, item: Item) -> Result<Value> {
     match (&plan.kind, item) {
         (BoxKind::Reference, _) => item.scalar(),
-        (BoxKind::Value(allocation), _) => {
+        (BoxKind::Value(how), _) => {
             let shape = layouts::shape(builder, plan.source.ty)?;
-            let object = allocate(builder, allocation, None)?;
+            let object = allocation::emit(builder, how, None)?;
             contents(object).store(builder, shape, item)?;
             Ok(object)
         }
@@ -64,11 +44,10 @@ pub(super) fn allocate_box(builder: &mut Builder, plan: &BoxPlan, item: Item) ->
 
 /// Whether only the method that has the `box` can make it.
 pub(super) fn needs_context(plan: &BoxPlan) -> bool {
-    matches!(
-        plan.kind,
-        BoxKind::Value(Allocation::Helper { class: Lookup::Runtime(_), .. })
-            | BoxKind::Nullable { handle: Lookup::Runtime(_), .. }
-    )
+    match &plan.kind {
+        BoxKind::Value(how) => matches!(how.class(), Lookup::Runtime(_)),
+        kind => matches!(kind, BoxKind::Nullable { handle: Lookup::Runtime(_), .. }),
+    }
 }
 
 fn contents(boxed: Value) -> Place {

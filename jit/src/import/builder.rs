@@ -19,6 +19,8 @@ use crate::{Decline, Options};
 pub(super) struct Builder<'a> {
     pub host: &'a dyn Host,
     pub options: &'a Options,
+    /// False for an interpreter, which gets only what it can run.
+    pub is_for_target: bool,
     pub function: Function,
     pub block: Block,
     il_offset: u32,
@@ -47,6 +49,7 @@ impl<'a> Builder<'a> {
         Self {
             host,
             options,
+            is_for_target: true,
             function: Function::new(ir::Signature::default()),
             block: Block::ENTRY,
             il_offset: 0,

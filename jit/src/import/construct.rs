@@ -7,7 +7,7 @@ use super::layouts::{self, Shape};
 use super::place::{Item, Place};
 use super::reader::Step;
 use super::stack::{Entry, Meaning, Stack};
-use super::{Builder, arrays, boxing, calls, invoke, lookup};
+use super::{Builder, allocation, arrays, calls, invoke, lookup};
 use crate::Decline;
 use crate::host::{Allocation, CallKind, CallPlan, Construction, DelegateConstructor, IlType, Result, Scope, Token};
 
@@ -64,7 +64,7 @@ fn object(
     allocation: &Allocation,
     heat: Heat,
 ) -> Result<Step> {
-    let object = boxing::allocate(builder, allocation, None)?;
+    let object = allocation::emit(builder, allocation, None)?;
     let step = run_constructor(builder, stack, plan, object, heat)?;
     stack.push(object);
     Ok(step)
@@ -78,7 +78,7 @@ fn delegate(
     constructor: DelegateConstructor,
 ) -> Result<Value> {
     let mut args = calls::pop_arguments(builder, stack, &plan.signature)?;
-    let delegate = boxing::allocate(builder, allocation, None)?;
+    let delegate = allocation::emit(builder, allocation, None)?;
     args.insert(0, Arg::Value(delegate));
     args.extend(constructor.extra_arguments.into_iter().map(|extra| Arg::Value(lookup::symbol(builder, extra))));
     let callee = builder.callee(constructor.entry);

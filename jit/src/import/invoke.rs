@@ -11,7 +11,7 @@ use super::method::{CERTAIN_PERCENT, Guess};
 use super::place::{Item, Place};
 use super::reader::Step;
 use super::stack::{Entry, Meaning, Stack};
-use super::{Builder, boxing, calls, intrinsics, lookup};
+use super::{Builder, allocation, calls, intrinsics, lookup};
 use crate::host::{BoxKind, CallPlan, Dispatch, IlType, KnownClass, LikelyClass, Override, Result, Symbol, object};
 
 /// Pops the operands and pushes the result.
@@ -61,7 +61,7 @@ pub(super) fn call(
 pub(super) fn class_of(builder: &mut Builder, entry: &Entry) -> Option<KnownClass> {
     match (&entry.meaning, entry.item) {
         (Meaning::Boxed(plan, _), _) => match &plan.kind {
-            BoxKind::Value(allocation) => boxing::exact_class(builder, allocation),
+            BoxKind::Value(allocation) => allocation::exact_class(builder, allocation),
             _ => None,
         },
         (Meaning::Itself, Item::Scalar(value)) => builder.classes.of(builder.host, value),

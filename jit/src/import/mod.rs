@@ -5,6 +5,7 @@
 //! plan and has the [`builder`] append the code. [`invoke`] chooses the form of each call, and may have [`inline`] read
 //! the callee in its place.
 
+mod allocation;
 mod arithmetic;
 mod arrays;
 mod boxing;
@@ -65,7 +66,7 @@ pub(crate) fn import_with(
     host: &dyn Host,
     method: MethodHandle,
     options: &Options,
-    inlines: bool,
+    is_for_target: bool,
 ) -> Result<ir::Function, Decline> {
     let body = host.method_body(method, None)?;
     if body.il.len() > MAX_IL_BYTES {
@@ -75,7 +76,8 @@ pub(crate) fn import_with(
     let mut widenings = Widenings::new();
     loop {
         let mut builder = Builder::new(host, options, Inliner::new(method, root.body.il.len()));
-        builder.inliner.is_disabled = !inlines;
+        builder.is_for_target = is_for_target;
+        builder.inliner.is_disabled = !is_for_target;
         let known = widenings.len();
         builder.widenings = widenings;
         let outcome = read_root(&mut builder, &root);

@@ -32,8 +32,14 @@ impl Mark {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
     Register(PReg),
-    Memory { base: PReg, index: Option<(PReg, u8)>, offset: i32 },
+    Memory {
+        base: PReg,
+        index: Option<(PReg, u8)>,
+        offset: i32,
+    },
     Relative(Target),
+    /// At this offset from the thread pointer, which is the base of `fs`.
+    Thread(i32),
 }
 
 impl Place {
@@ -177,8 +183,9 @@ impl Assembler {
         let (index, base) = match place {
             Place::Register(register) => (0, register.number()),
             Place::Memory { base, index, .. } => (index.map_or(0, |(index, _)| index.number()), base.number()),
-            Place::Relative(_) => (0, 0),
+            Place::Relative(_) | Place::Thread(_) => (0, 0),
         };
+        self.bytes.extend(matches!(place, Place::Thread(_)).then_some(0x64));
         let extensions = field >> 3 << 2 | index >> 3 << 1 | base >> 3;
         if form.encoding == Encoding::Vex || form.encoding == Encoding::Vector && self.has_avx {
             let prefix = [0, 0x66, 0xF3, 0xF2].iter().position(|&prefix| prefix == form.prefix).unwrap_or(0) as u8;
@@ -213,6 +220,11 @@ impl Assembler {
             Place::Relative(target) => {
                 self.bytes.push(field | 5);
                 self.reference(target, trailing);
+            }
+            Place::Thread(offset) => {
+                // With neither base nor index, the displacement is absolute.
+                self.raw(&[field | 4, 0x25]);
+                self.raw(&offset.to_le_bytes());
             }
             Place::Memory { base, index, offset } => {
                 let base = base.number() & 7;

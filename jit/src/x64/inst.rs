@@ -57,6 +57,12 @@ pub(super) enum Inst {
     StackAlloc {
         zeroed: bool,
     },
+    /// Operand 0 becomes a new object or null. Operand 1 is scratch, and 2 is the type handle.
+    Bump {
+        buffer: i32,
+        bytes: Value,
+        length: Option<Value>,
+    },
     /// Until the next call, references lie where the collector cannot see them.
     HideReferences,
     /// The parameters have all been picked up.

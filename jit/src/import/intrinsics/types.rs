@@ -4,7 +4,7 @@ use ir::{Access, Address, BinaryOp, Cond, Test, Type};
 
 use super::Callee;
 use super::memory::SPAN_LENGTH;
-use crate::host::{Allocation, BoxKind, ClassHandle, IlType, Result, TokenTarget, object};
+use crate::host::{BoxKind, ClassHandle, IlType, Result, TokenTarget, object};
 use crate::import::place::Item;
 use crate::import::stack::{Entry, Meaning, Stack};
 use crate::import::{Builder, indirect, layouts, lookup, tokens};
@@ -15,9 +15,9 @@ pub(super) fn object(builder: &mut Builder, stack: &mut Stack, callee: &Callee) 
     }
     let entry = stack.pop_entry()?;
     if let Meaning::Boxed(plan, _) = &entry.meaning
-        && let BoxKind::Value(Allocation::Helper { class, .. }) = &plan.kind
+        && let BoxKind::Value(allocation) = &plan.kind
     {
-        stack.push_as(lookup::emit(builder, class)?, Meaning::TypeObject(Some(plan.source.class)));
+        stack.push_as(lookup::emit(builder, allocation.class())?, Meaning::TypeObject(Some(plan.source.class)));
     } else {
         let object = entry.materialize(builder)?.scalar()?;
         let object = builder.coerce(object, Type::Ref)?;

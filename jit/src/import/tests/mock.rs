@@ -120,7 +120,9 @@ impl Host for Mock {
     }
 
     fn resolve_new_array(&self, _: Scope, _: Token) -> Result<NewArrayPlan> {
-        unknown()
+        let class = Lookup::Constant(Symbol { address: 0x2000, near: true, name: String::new() });
+        let plan = BumpPlan { buffer: -64, base_bytes: 16, element_bytes: 2 };
+        Ok(NewArrayPlan { allocation: Allocation::Bump { entry: code(0x200)?, class, plan }, denied: None })
     }
 
     fn resolve_cast(&self, _: Scope, _: Token, _: bool) -> Result<CastPlan> {

@@ -21,6 +21,8 @@ const BR: u8 = 0x2B;
 const BRTRUE: u8 = 0x2D;
 const ADD: u8 = 0x58;
 const LDSTR: u8 = 0x72;
+const NEWARR: u8 = 0x8D;
+const LDLEN: u8 = 0x8E;
 const ENDFINALLY: u8 = 0xDC;
 const LEAVE: u8 = 0xDE;
 
@@ -72,6 +74,35 @@ fn a_struct_result_reaches_its_local_only_after_the_call() {
     };
     assert_eq!(source(ir::Address::new(call.struct_result.unwrap().0, 0)), Source::Temporary);
     assert_eq!(source(*to), Source::Local(0));
+}
+
+#[test]
+fn a_bumped_array_has_a_known_size_and_length_and_is_not_null() {
+    let function = import(&on_integer(IlType::I32, &[LDC_1, NEWARR, 1, 0, 0, 1, LDLEN, RET])).unwrap();
+    let [&Op::Bump { bytes, length: Some(length), .. }, Op::Call(_), Op::Copy(_)] =
+        ops(&function).collect::<Vec<_>>()[..]
+    else {
+        panic!("{function}")
+    };
+    assert_eq!([bytes, length].map(|value| function.constant_of(value)), [Some(32), Some(1)]);
+    assert!(function.to_string().contains("return 1\n"), "{function}");
+}
+
+#[test]
+fn an_interpreter_only_calls_the_allocator() {
+    let mock = on_integer(IlType::I32, &[LDC_1, NEWARR, 1, 0, 0, 1, LDLEN, RET]);
+    let function = super::import_with(&mock, MethodHandle(0), &Options::default(), false).unwrap();
+    assert!(matches!(ops(&function).collect::<Vec<_>>()[..], [Op::Call(_)]), "{function}");
+}
+
+#[test]
+fn a_length_out_of_range_goes_to_the_helper() {
+    let function = import(&on_integer(IlType::I64, &[LDARG_0, NEWARR, 1, 0, 0, 1, LDLEN, RET])).unwrap();
+    let Terminator::Branch { test, then, .. } = function.blocks[ir::Block::ENTRY].terminator else {
+        panic!("{function}")
+    };
+    assert_eq!((test.cond, function.constant_of(test.right)), (ir::Cond::GtU, Some(i32::MAX.into())));
+    assert!(function.blocks[then].cold && matches!(function.blocks[then].insts[0].op, Op::Call(_)));
 }
 
 #[test]

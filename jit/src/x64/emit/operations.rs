@@ -4,6 +4,7 @@ use lsra::{Class, Location, PReg};
 
 use super::code::Code;
 use crate::backend::builder::type_of;
+use crate::host::object;
 use crate::x64::assembler::Place;
 use crate::x64::forms::{self, Alu, Condition, Immediate, Shift, Unary};
 use crate::x64::frame::PAGE_BYTES;
@@ -67,6 +68,13 @@ pub(super) fn emit(code: &mut Code, inst: Inst) {
             }
         }
         Inst::StackAlloc { zeroed } => stack_alloc(code, zeroed),
+        Inst::Bump { buffer, bytes, length } => {
+            let is_hidden_here = code.hide();
+            bump(code, buffer, bytes, length);
+            if is_hidden_here {
+                code.reveal();
+            }
+        }
         Inst::HideReferences => _ = code.hide(),
         Inst::Call(to, (first, end)) => {
             let arguments = &code.plan.selected.fixed_arguments[first as usize..end as usize];
@@ -189,6 +197,42 @@ fn block(code: &mut Code, to: Memory, from: Option<Memory>, bytes: i32, counter:
     if whole != bytes {
         move_at(code, bytes - 16, None);
     }
+}
+
+fn bump(code: &mut Code, buffer: i32, bytes: Value, length: Option<Value>) {
+    const HEADER: i32 = object::HEADER_BYTES as i32;
+    let (result, end, done) = (code.register(0), code.register(1), code.asm.new_label());
+    let apply_bytes = |code: &mut Code, alu: Alu, to: PReg| match bytes {
+        Value::Immediate(bytes) => code.asm.alu_immediate(alu, true, Place::Register(to), bytes),
+        Value::At(source) => {
+            let bytes = code.place(source);
+            code.asm.op(alu.into_register().wide(true), to, bytes);
+        }
+    };
+    fixed(code, result, FixedArgument::Constant(0));
+    code.asm.op(forms::MOV.wide(true), end, Place::Thread(buffer));
+    apply_bytes(code, Alu::Add, end);
+    code.asm.op(Alu::Cmp.into_register().wide(true), end, Place::Thread(buffer.wrapping_add(8)));
+    code.asm.jump(Some(Condition::ABOVE), done);
+    code.asm.op(forms::MOV_TO.wide(true), end, Place::Thread(buffer));
+    if let Value::Immediate(bytes) = bytes {
+        code.asm.op(forms::LEA, result, Place::at(end, HEADER - bytes));
+    } else {
+        code.asm.op(forms::LEA, result, Place::at(end, HEADER));
+        apply_bytes(code, Alu::Sub, result);
+    }
+    code.asm.op(forms::MOV_TO.wide(true), code.register(2), Place::at(result, 0));
+    let count = Place::at(result, object::LENGTH as i32);
+    match length {
+        None => {}
+        Some(Value::Immediate(length)) => {
+            let (form, immediate) = forms::store_immediate(4, length);
+            code.asm.encode(form, 0, None, count, immediate);
+        }
+        Some(Value::At(Source::Operand(length))) => code.asm.op(forms::MOV_TO, code.register(length), count),
+        Some(Value::At(Source::Memory(_))) => unreachable!("a length is in a register"),
+    }
+    code.asm.bind(done);
 }
 
 /// It counts in units of 16 bytes, so that rounding up cannot overflow. The outgoing arguments stay at the top.

@@ -10,7 +10,7 @@ use crate::abi::chunks;
 use crate::backend::builder::{overwrite, read, read_from, write, write_to};
 use crate::host::Helper;
 use crate::x64::forms::{self, Alu, Immediate};
-use crate::x64::inst::{Base, Field, Inst, Memory, Source};
+use crate::x64::inst::{self, Base, Field, Inst, Memory, Source};
 use crate::x64::registers::RAX;
 
 const VECTOR_BYTES: u32 = 16;
@@ -227,4 +227,17 @@ pub(super) fn stack_alloc(s: &mut Selector, dst: Option<Value>, bytes: Value, ze
     (s.selected.needs_frame, s.selected.moves_stack_pointer) = (true, true);
     let operands = [overwrite(destination(s, dst, Type::I64)), read(s.register(bytes))];
     s.out.push(Inst::StackAlloc { zeroed }, &operands);
+}
+
+pub(super) fn bump(s: &mut Selector, dst: Value, buffer: i32, class: Value, bytes: Value, length: Option<Value>) {
+    let written = [s.out.vreg(dst), s.out.temporary(Type::I64)];
+    let mut operands = Operands::of(&written.map(|vreg| Operand { role: Role::EarlyDef, ..write(vreg) }));
+    operands.add(read(s.register(class)));
+    let mut in_register_or_immediate = |value: Value| match s.immediate(value).filter(|&immediate| immediate >= 0) {
+        Some(immediate) => inst::Value::Immediate(immediate),
+        None => inst::Value::At(Source::Operand(operands.add(read(s.register(value))))),
+    };
+    let inst =
+        Inst::Bump { buffer, bytes: in_register_or_immediate(bytes), length: length.map(in_register_or_immediate) };
+    s.push(inst, &operands);
 }

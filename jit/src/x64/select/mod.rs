@@ -145,6 +145,7 @@ fn select_op(s: &mut Selector, op: &Op, dst: Option<Value>) -> Result<(), Declin
         }
         (Op::Fence, _) => memory::fence(s),
         (&Op::StackAlloc { bytes, zeroed }, dst) => memory::stack_alloc(s, dst, bytes, zeroed),
+        (&Op::Bump { buffer, class, bytes, length }, Some(dst)) => memory::bump(s, dst, buffer, class, bytes, length),
         (&Op::KeepAlive(value), _) => {
             let vreg = s.register(value);
             s.out.push(Inst::Nothing, &[read_anywhere(vreg)]);

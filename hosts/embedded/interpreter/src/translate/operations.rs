@@ -59,7 +59,7 @@ pub(super) fn translate(writer: &mut Writer, inst: &ir::Inst) {
         Op::CallResult(place) => calls::result(ty, to, place),
         Op::ExceptionObject => calls::parameter(ty, to, Place::Integer(0)),
         Op::KeepAlive(_) => return,
-        Op::Incoming(_) | Op::Param(_) | Op::StructParam(..) | Op::Define(..) | Op::Reload(_) => {
+        Op::Incoming(_) | Op::Param(_) | Op::StructParam(..) | Op::Define(..) | Op::Reload(_) | Op::Bump { .. } => {
             unreachable!("{:?} is out of place", inst.op)
         }
     };
