@@ -43,11 +43,15 @@ pub(crate) fn remove_checks(function: &mut Function) {
             decided.push((block, target));
         }
     }
-    for (block, index, op) in rewritten.into_iter().rev() {
-        match op {
-            Some(op) => function.blocks[block].insts[index].op = op,
-            None => _ = function.blocks[block].insts.remove(index),
-        }
+    for changes in rewritten.chunk_by_mut(|a, b| a.0 == b.0) {
+        let insts = &mut function.blocks[changes[0].0].insts;
+        let (mut changes, mut indices) = (changes.iter_mut().peekable(), 0..);
+        insts.retain_mut(|inst| {
+            let index = indices.next();
+            changes
+                .next_if(|change| Some(change.1) == index)
+                .is_none_or(|(_, _, op)| op.take().map(|op| inst.op = op).is_some())
+        });
     }
     decided.iter().for_each(|&(block, target)| function.blocks[block].terminator = Terminator::Jump(target));
     if !decided.is_empty() {

@@ -2,6 +2,9 @@
 //!
 //! The copy runs only while every test that it leaves out is sure to pass, and the loop itself does the rest. So the
 //! loop keeps its exit and each of its faults, and nothing after it changes.
+//!
+//! A loop that only reads can do even more of the work: when a check in the copy fails, the loop repeats that group of
+//! iterations and throws. So the copy need not compute the values in between for a handler.
 
 use ir::{Address, BinaryOp, Block, Cond, FlowGraph, Function, Inst, Op, Phi, Terminator, Test, Type, Value};
 use rustc_hash::FxHashMap;
@@ -22,6 +25,8 @@ struct Counted {
     limits: Vec<Value>,
     /// The instructions that are copied, without the step and the checks that the limits settle.
     body: Vec<Inst>,
+    /// A failed check in the copy leads back to the loop.
+    retries: bool,
 }
 
 pub(crate) fn unroll_loops(function: &mut Function) {
@@ -72,7 +77,11 @@ fn recognise(function: &Function, graph: &FlowGraph, block: Block) -> Option<Cou
             _ => body.push(inst.clone()),
         }
     }
-    let counted = Counted { block, entry, counter, next, limits, body };
+    let has = |kind: fn(&Op) -> bool| body.iter().any(|inst| kind(&inst.op));
+    let retries = has(|op| matches!(op, Op::Check(..)))
+        && has(|op| matches!(op, Op::Define(..)))
+        && !has(|op| op.has_effect() && !matches!(op, Op::Check(..) | Op::Define(..)) || matches!(op, Op::Reload(_)));
+    let counted = Counted { block, entry, counter, next, limits, body, retries };
     (counted.factor() > 1 || counted.limits.len() > 1).then_some(counted)
 }
 
@@ -100,7 +109,8 @@ impl Counted {
         function.blocks[self.block].phis.iter().filter_map(|other| other.arg(self.block)).for_each(count);
         let is_integer =
             matches!(function.type_of(sum), Type::I32 | Type::I64) && function.type_of(term) == function.type_of(sum);
-        (reads == 2 && is_integer && !self.body.iter().any(|inst| inst.op.may_throw())).then_some((sum, term))
+        let is_unseen = self.retries || !self.body.iter().any(|inst| inst.op.may_throw());
+        (reads == 2 && is_integer && is_unseen).then_some((sum, term))
     }
 }
 
@@ -138,16 +148,42 @@ fn unroll(function: &mut Function, counted: &Counted) {
     let firsts: Vec<Value> =
         originals.iter().map(|phi| writer.function.values.push(writer.function.values[phi.dst])).collect();
     let lasts = write_iterations(&mut writer, counted, &originals, &firsts, firsts[counter]);
+    writer.function.blocks[copy].insts = writer.insts;
+    let latch = if counted.retries { retry_failed_checks(function, copy, block, &firsts) } else { copy };
     let phi = |((phi, &dst), &last): ((&Phi, &Value), &Value)| Phi {
         dst,
-        args: vec![(guard, start(phi)), (copy, last)],
+        args: vec![(guard, start(phi)), (latch, last)],
         home: phi.home,
     };
-    let data = &mut writer.function.blocks[copy];
-    (data.phis, data.terminator) =
-        (originals.iter().zip(&firsts).zip(&lasts).map(phi).collect(), goes_on(lasts[counter]));
-    data.insts = writer.insts;
-    function.blocks[block].phis.iter_mut().zip(lasts).for_each(|(phi, last)| phi.args.push((copy, last)));
+    function.blocks[copy].phis = originals.iter().zip(&firsts).zip(&lasts).map(phi).collect();
+    function.blocks[latch].terminator = goes_on(lasts[counter]);
+    function.blocks[block].phis.iter_mut().zip(lasts).for_each(|(phi, last)| phi.args.push((latch, last)));
+}
+
+/// Makes each check of `copy` a branch to `original`, whose phis then get `firsts`. The homes are defined after the
+/// last check, so they still agree with those. Gives the block in which the copy now ends.
+fn retry_failed_checks(function: &mut Function, copy: Block, original: Block, firsts: &[Value]) -> Block {
+    let region = function.blocks[copy].region;
+    let retry = function.add_block(region);
+    (function.blocks[retry].cold, function.blocks[retry].terminator) = (true, Terminator::Jump(original));
+    function.blocks[original].phis.iter_mut().zip(firsts).for_each(|(phi, &first)| phi.args.push((retry, first)));
+    let (mut current, mut defines) = (copy, Vec::<Inst>::new());
+    for inst in std::mem::take(&mut function.blocks[copy].insts) {
+        match inst.op {
+            Op::Check(test, _) => {
+                let then = function.add_block(region);
+                function.blocks[current].terminator = Terminator::Branch { test, then, otherwise: retry };
+                current = then;
+            }
+            Op::Define(home, _) => {
+                defines.retain(|earlier| !matches!(earlier.op, Op::Define(defined, _) if defined == home));
+                defines.push(inst);
+            }
+            _ => function.blocks[current].insts.push(inst),
+        }
+    }
+    function.blocks[current].insts.extend(defines);
+    current
 }
 
 /// Gives the values of the phis after the last iteration.
