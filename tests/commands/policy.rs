@@ -23,7 +23,7 @@ fn history(log: &[LogLine], method: &str) -> Vec<String> {
         Outcome::Compiled { .. } => format!("{} compiled", line.tier),
         Outcome::Declined { reason } => format!("{} {reason}", line.tier),
     };
-    log.iter().filter(|line| line.method.starts_with(&format!("Requests:{method}"))).map(describe).collect()
+    log.iter().filter(|line| line.method.starts_with(method)).map(describe).collect()
 }
 
 #[test]
@@ -38,28 +38,28 @@ fn a_method_is_compiled_once_under_each_tiering_setting() {
     for (switch, value, tier) in settings {
         let log = requests(&fixture("Requests.cs"), &[(switch, value)]);
         let once = format!("{tier} compiled");
-        assert_eq!(history(&log, "Hot("), [once.as_str()], "{switch}={value}");
-        assert_eq!(history(&log, "LongLoop("), [once.as_str()], "{switch}={value}");
+        assert_eq!(history(&log, "Requests:Hot("), [once.as_str()], "{switch}={value}");
+        assert_eq!(history(&log, "Requests:LongLoop("), [once.as_str()], "{switch}={value}");
         // Six threads race through four chains of twenty methods.
-        assert_eq!(history(&log, "Nest["), [once.as_str(); 80], "{switch}={value}");
+        assert_eq!(history(&log, "Requests:Nest["), [once.as_str(); 80], "{switch}={value}");
     }
 }
 
 #[test]
 fn special_forms_are_declined_with_their_reasons() {
     let log = requests(&fixture("Requests.cs"), &[("THRU_PANIC", "LongLoop")]);
-    assert_eq!(history(&log, "FromNative("), ["FullOpts unsupported: called from native code"]);
-    assert_eq!(history(&log, "Unoptimised("), ["MinOpts unsupported: optimisation is forbidden"]);
-    assert_eq!(history(&log, "LongLoop(").last().unwrap(), "Tier1-OSR unsupported: on-stack replacement");
-    assert_eq!(history(&log, "OnShortStack("), ["Tier0 compiled"]);
-    assert_eq!(history(&log, "OnShorterStack("), ["Tier0 over a limit: the thread has too little stack left"]);
+    assert_eq!(history(&log, "Requests:FromNative("), ["FullOpts unsupported: called from native code"]);
+    assert_eq!(history(&log, "Requests:Unoptimised("), ["MinOpts unsupported: optimisation is forbidden"]);
+    assert_eq!(history(&log, "Requests:LongLoop(").last().unwrap(), "Tier1-OSR unsupported: on-stack replacement");
+    assert_eq!(history(&log, "Requests:OnShortStack("), ["Tier0 compiled"]);
+    assert_eq!(history(&log, "Requests:OnShorterStack("), ["Tier0 over a limit: the thread has too little stack left"]);
 }
 
 #[test]
 fn a_debug_build_is_left_to_the_runtime() {
     let source = Source::read(&project_path("tests/fixtures/Requests.cs")).unwrap();
     let log = requests(&SDK.compile_with("Requests", &[source], &["-optimize-"]).unwrap(), &[]);
-    assert_eq!(history(&log, "Hot("), ["MinOpts unsupported: debuggable code, as from a Debug build"]);
+    assert_eq!(history(&log, "Requests:Hot("), ["MinOpts unsupported: debuggable code, as from a Debug build"]);
 }
 
 #[test]
@@ -70,4 +70,20 @@ fn a_pattern_that_matches_nothing_is_named_at_exit() {
     assert!(lines[0].starts_with("thru: THRU_METHODS: `Echo:Describ` matched no method"), "{lines:?}");
     assert_eq!(lines[1], "  Echo:Describe(System.String[]):System.String");
     assert!(!outcome.stderr.contains("`Echo:Main`"), "{lines:?}");
+}
+
+#[test]
+fn by_default_a_method_is_taken_only_for_a_gain() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let output = succeeds(thru().env("THRU_LOG", log.path()).arg("run").arg(fixture("Gains.cs")));
+    assert_eq!(output, "1500000 6 -1 1 3\nInlinable\n");
+    let log = Log::read(log.path()).unwrap();
+    assert_eq!(history(&log, "Gains:CalledOnce("), ["Tier0 compiled"]);
+    assert_eq!(history(&log, "Gains:Inlinable("), ["Tier0 compiled"]);
+    assert!(history(&log, "Gains:NoLoop(").is_empty());
+    assert_eq!(history(&log, "Gains:NothingForTheHandler("), ["Tier0 no gain: no loop changes a handler-live local"]);
+    assert_eq!(
+        history(&log, "Gains:VirtualCalls("),
+        ["Tier0 no gain: calls and branches outweigh the handler-live locals in its loops"]
+    );
 }
