@@ -12,7 +12,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 pub use fetch::wrk;
-pub use prebuilt::{PREBUILT, Prebuilt};
+pub use prebuilt::{PREBUILT, Prebuilt, sources_under};
 pub use programs::Program;
 pub use sdk::{Sdk, Source};
 

@@ -1,13 +1,13 @@
 //! The assemblies that are checked in and embedded, because users may have a runtime and no SDK.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use crate::{Sdk, Source, project_path};
 
-/// `NAME.dll`, built from the C# files beside it.
+/// `NAME.dll`, built from the C# files beside it and in the folders there.
 pub struct Prebuilt {
     folder: &'static str,
     name: &'static str,
@@ -17,7 +17,19 @@ pub struct Prebuilt {
 pub const PREBUILT: &[Prebuilt] = &[
     Prebuilt { folder: "hosts/coreclr/launcher/driver", name: "Driver", flags: &[] },
     Prebuilt { folder: "jitdiff/sample", name: "Sample", flags: &["-target:library"] },
+    CORE_LIBRARY,
 ];
+
+const CORE_LIBRARY: Prebuilt = Prebuilt {
+    folder: "hosts/embedded/corelib",
+    name: "System.Private.CoreLib",
+    flags: &[
+        "-target:library",
+        "-nostdlib",
+        "-runtimemetadataversion:v4.0.30319",
+        "-nowarn:169,649,660,661,1718,8500,9113",
+    ],
+};
 
 impl Prebuilt {
     pub fn rebuild(&self, sdk: &Sdk) -> Result<()> {
@@ -43,13 +55,7 @@ impl Prebuilt {
     }
 
     fn build(&self, sdk: &Sdk) -> Result<(String, Vec<u8>)> {
-        let mut sources = Vec::new();
-        for entry in fs::read_dir(project_path(self.folder))? {
-            let path = entry?.path();
-            if path.extension().is_some_and(|extension| extension == "cs") {
-                sources.push(Source::read(&path)?);
-            }
-        }
+        let mut sources = sources_under(&project_path(self.folder))?;
         sources.sort_by(|a, b| a.name.cmp(&b.name));
         let bytes = sources.iter().flat_map(|source| source.text.bytes());
         let fnv1a =
@@ -59,6 +65,23 @@ impl Prebuilt {
         sources.push(Source { name: "Digest.cs".to_owned(), text });
         Ok((digest, fs::read(sdk.compile_with(self.name, &sources, self.flags)?)?))
     }
+}
+
+/// The C# files in a folder and below it, named by their paths from there.
+pub fn sources_under(folder: &Path) -> Result<Vec<Source>> {
+    let mut sources = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let path = entry.path();
+        if path.is_dir() {
+            let qualify =
+                |inner: Source| Source { name: format!("{}/{}", entry.file_name().display(), inner.name), ..inner };
+            sources.extend(sources_under(&path)?.into_iter().map(qualify));
+        } else if path.extension().is_some_and(|extension| extension == "cs") {
+            sources.push(Source::read(&path)?);
+        }
+    }
+    Ok(sources)
 }
 
 #[cfg(test)]

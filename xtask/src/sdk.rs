@@ -19,7 +19,7 @@ const RUNTIME_CONFIG: &str = r#"{"runtimeOptions": {
   "configProperties": {"System.Globalization.Invariant": true}
 }}"#;
 
-/// A source file. The extension of its name, `.cs` or `.il`, gives the language.
+/// A source file. The extension of its name, `.cs` or `.il`, gives the language. The name may have folders.
 #[derive(Clone, Debug, Hash)]
 pub struct Source {
     pub name: String,
@@ -89,7 +89,8 @@ impl Sdk {
         self.compile_with(name, sources, &[])
     }
 
-    /// As [`Self::compile`], with more flags for the C# compiler, such as `-target:library`.
+    /// As [`Self::compile`], with more flags for the C# compiler, such as `-target:library`. With
+    /// `-nostdlib` there are no references.
     pub fn compile_with(&self, name: &str, sources: &[Source], flags: &[&str]) -> Result<PathBuf> {
         let mut hasher = DefaultHasher::new();
         (name, sources, flags, CSC_FLAGS, RUNTIME_CONFIG, self.sdk.file_name()).hash(&mut hasher);
@@ -103,7 +104,9 @@ impl Sdk {
         if !folder.exists() {
             let draft = tempfile::tempdir_in(&builds)?;
             for source in sources {
-                fs::write(draft.path().join(&source.name), &source.text)?;
+                let path = draft.path().join(&source.name);
+                fs::create_dir_all(path.parent().unwrap_or(draft.path()))?;
+                fs::write(path, &source.text)?;
             }
             let is_il = sources.iter().any(|source| source.name.ends_with(".il"));
             let mut compiler = if is_il { ilasm(&assembly)? } else { self.csc(&assembly, flags)? };
@@ -118,7 +121,10 @@ impl Sdk {
     fn csc(&self, assembly: &str, flags: &[&str]) -> Result<Command> {
         let mut csc = self.install.command();
         csc.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1").env("DOTNET_TieredPGO", "0");
-        csc.arg(self.path("Roslyn/bincore/csc.dll")).args(CSC_FLAGS).args(flags).args(self.references(RUNTIME)?);
+        csc.arg(self.path("Roslyn/bincore/csc.dll")).args(CSC_FLAGS).args(flags);
+        if !flags.contains(&"-nostdlib") {
+            csc.args(self.references(RUNTIME)?);
+        }
         csc.arg(format!("-out:{assembly}"));
         Ok(csc)
     }
