@@ -1,0 +1,95 @@
+//! Memory for code. It is mapped twice, so that no address is both writable and executable.
+
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
+
+use crate::arch::{self, Thunk};
+use crate::compiled::Compiled;
+use crate::system::{self, checked};
+
+/// Within the reach of a direct call on every target.
+const BYTES: usize = 128 << 20;
+/// Each method starts at a multiple of this, so that a table with an entry for each granule finds it.
+const GRANULE: usize = 64;
+const THUNK_ALIGNMENT: usize = 16;
+
+#[derive(Debug, thiserror::Error)]
+#[error("compiled code has reached its limit of {} MiB", BYTES >> 20)]
+pub(crate) struct Full;
+
+pub(crate) struct CodeSpace {
+    executable: usize,
+    writable: usize,
+    used: AtomicUsize,
+    owners: &'static [AtomicPtr<Compiled>],
+}
+
+impl CodeSpace {
+    pub fn new() -> io::Result<Self> {
+        // SAFETY: the file is new, and the name ends in a NUL.
+        let file =
+            unsafe { OwnedFd::from_raw_fd(checked(libc::memfd_create(c"thru-code".as_ptr(), libc::MFD_CLOEXEC))?) };
+        let file = std::fs::File::from(file);
+        file.set_len(BYTES as u64)?;
+        // Just below the runtime's own code, calls to its helpers need no jump in between. It is only a hint.
+        let hint = (Self::new as *const () as usize & !0xf_ffff).saturating_sub(2 * BYTES);
+        let view = |hint: usize, protection| system::map(hint, BYTES, protection, libc::MAP_SHARED, file.as_raw_fd());
+        let owners = system::reserve(BYTES / GRANULE * size_of::<usize>())?;
+        Ok(Self {
+            executable: view(hint, libc::PROT_READ | libc::PROT_EXEC)?.expose_provenance(),
+            writable: view(0, libc::PROT_READ | libc::PROT_WRITE)?.expose_provenance(),
+            used: AtomicUsize::new(0),
+            // SAFETY: the memory is zeroed, and is never freed.
+            owners: unsafe { std::slice::from_raw_parts(owners.cast(), BYTES / GRANULE) },
+        })
+    }
+
+    /// Whether all code can reach the address with 32 bits.
+    pub fn is_near(&self, address: usize) -> bool {
+        address.abs_diff(self.executable) < i32::MAX as usize - 2 * BYTES
+    }
+
+    /// The address at which a method of this size will run.
+    pub fn reserve(&self, bytes: usize) -> Result<usize, Full> {
+        self.take(bytes.next_multiple_of(GRANULE), GRANULE)
+    }
+
+    fn take(&self, bytes: usize, alignment: usize) -> Result<usize, Full> {
+        let end = |used: usize| Some(used.next_multiple_of(alignment) + bytes).filter(|&end| end <= BYTES);
+        let used = self.used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, end).map_err(|_| Full)?;
+        Ok(self.executable + used.next_multiple_of(alignment))
+    }
+
+    /// The address is from [`Self::reserve`], and nothing runs there yet.
+    pub fn write(&self, address: usize, bytes: &[u8]) {
+        let offset = address - self.executable;
+        assert!(offset + bytes.len() <= self.used.load(Ordering::Relaxed));
+        let to = std::ptr::with_exposed_provenance_mut(self.writable + offset);
+        // SAFETY: the range is mapped, and only the thread that reserved it uses it.
+        unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), to, bytes.len()) };
+        arch::flush_instructions(address..address + bytes.len());
+    }
+
+    pub fn add_thunk(&self, thunk: Thunk) -> Result<usize, Full> {
+        let bytes = thunk.encode();
+        let address = self.take(bytes.len(), THUNK_ALIGNMENT)?;
+        self.write(address, &bytes);
+        Ok(address)
+    }
+
+    pub fn register(&self, method: &'static Compiled) {
+        let (start, end) = (method.code.start - self.executable, method.code.end - self.executable);
+        for owner in &self.owners[start / GRANULE..end.div_ceil(GRANULE)] {
+            owner.store(std::ptr::from_ref(method).cast_mut(), Ordering::Release);
+        }
+    }
+
+    /// The method that has an instruction there. A signal handler may ask.
+    #[inline]
+    pub fn method_at(&self, address: usize) -> Option<&'static Compiled> {
+        let owner = self.owners.get(address.wrapping_sub(self.executable) / GRANULE)?;
+        // SAFETY: only `register` stores there.
+        unsafe { owner.load(Ordering::Acquire).as_ref() }
+    }
+}
