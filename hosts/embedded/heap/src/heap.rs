@@ -151,7 +151,7 @@ impl Heap {
             }
             self.collector.collect(&mut self.space, &self.barrier, generation, roots, self.stress.is_some())
         };
-        self.policy.learn(generation, &outcome, self.space.bottom(), self.barrier.ages());
+        self.policy.learn(generation, &outcome, roots.len(), self.space.bottom(), self.barrier.ages());
         if generation == Generation::Old {
             self.collector.release(self.space.release(self.policy.budget()));
         }

@@ -9,6 +9,8 @@ const LEAST_BUDGET: usize = 512 << 10;
 const MOST_BUDGET: usize = 32 << 20;
 /// The old generation is left alone until it has this size.
 const LEAST_OLD_BYTES: usize = 16 << 20;
+/// To find a root costs about as much as to keep this much. A deep stack must not be walked at every small budget.
+const ROOT_WORK_BYTES: usize = 32;
 
 pub(crate) struct Policy {
     budget: usize,
@@ -40,10 +42,11 @@ impl Policy {
         }
     }
 
-    pub fn learn(&mut self, generation: Generation, outcome: &Outcome, bottom: usize, ages: Ages) {
-        if outcome.work_bytes > self.budget / 16 {
-            self.budget = MOST_BUDGET.min(self.budget * if outcome.work_bytes > self.budget / 2 { 4 } else { 2 });
-        } else if outcome.work_bytes < self.budget / 128 {
+    pub fn learn(&mut self, generation: Generation, outcome: &Outcome, roots: usize, bottom: usize, ages: Ages) {
+        let work_bytes = outcome.work_bytes + roots * ROOT_WORK_BYTES;
+        if work_bytes > self.budget / 16 {
+            self.budget = MOST_BUDGET.min(self.budget * if work_bytes > self.budget / 2 { 4 } else { 2 });
+        } else if work_bytes < self.budget / 128 {
             self.budget = LEAST_BUDGET.max(self.budget / 4 * 3);
         }
         self.held_back_bytes = outcome.held_back_bytes;

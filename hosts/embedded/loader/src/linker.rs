@@ -27,7 +27,8 @@ pub trait Linker: Send + Sync {
     }
 
     /// How to make an object or a vector whose type handle is `handle`. `class` may be shared, but its
-    /// [`Class::shape`] is right. `helper` is [`RuntimeHelper::NewObject`] or [`RuntimeHelper::NewArray`].
+    /// [`Class::shape`] is right. `helper` is [`RuntimeHelper::NewObject`] or [`RuntimeHelper::NewArray`]. A runtime
+    /// may answer [`Allocation::Bump`] in every tier, since the IR for the interpreter only calls the helper.
     fn allocation(&self, _class: Class, handle: Lookup, helper: EntryPoint) -> Allocation {
         Allocation::Helper { entry: helper, class: handle }
     }
