@@ -3,6 +3,7 @@
 
 mod applications;
 mod compile_time;
+mod embedded;
 mod frames;
 mod kernels;
 mod markdown;
@@ -55,6 +56,8 @@ enum Section {
     Compile,
     /// The time and memory to compile a method ten times as large
     Scaling,
+    /// The embedded runtime beside .NET: the kernels in each tier, start-up, memory and the collector
+    Embedded,
 }
 
 fn main() -> Result<()> {
@@ -81,6 +84,7 @@ fn main() -> Result<()> {
             // Its processes are long, and it takes the best time of each method on its own.
             Section::Compile => compile_time::measure(&runtimes, runs(2)),
             Section::Scaling => scaling::measure(&runtimes, runs(9)),
+            Section::Embedded => embedded::measure(&runtimes, &kernels, runs(9)),
         };
         // One failure should not cost the other sections' figures.
         match report {

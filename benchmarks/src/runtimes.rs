@@ -1,5 +1,6 @@
-//! Starting a program on stock .NET or on ThruJIT, and reading what ThruJIT did.
+//! Starting a program on stock .NET, under the plug-in or on the embedded runtime, and reading what ThruJIT did.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, thread};
@@ -8,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use coreclr::{Install, PrivateRoot};
 use jit::log::{Log, LogLine, Outcome};
 use tempfile::{NamedTempFile, TempDir};
-use xtask::Sdk;
+use xtask::{Sdk, project_path, run_tool};
 
 pub const RUNTIME: &str = "Microsoft.NETCore.App";
 pub const ASPNET: &str = "Microsoft.AspNetCore.App";
@@ -18,6 +19,27 @@ pub enum Compiler {
     RyuJit,
     /// With these switches.
     ThruJit(Vec<(&'static str, String)>),
+    Embedded(Tier),
+}
+
+/// A value of `THRU_TIER`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    Jit,
+    Tiered,
+    Interpreter,
+}
+
+impl Tier {
+    pub const ALL: [Self; 3] = [Self::Jit, Self::Tiered, Self::Interpreter];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Jit => "jit",
+            Self::Tiered => "tiered",
+            Self::Interpreter => "interp",
+        }
+    }
 }
 
 impl Compiler {
@@ -31,12 +53,13 @@ impl Compiler {
 pub struct Runtimes {
     pub sdk: Sdk,
     root: PrivateRoot,
+    thru: OnceCell<PathBuf>,
 }
 
 impl Runtimes {
     pub fn new() -> Result<Self> {
         let sdk = Sdk::find_or_fetch()?;
-        Ok(Self { root: PrivateRoot::of(sdk.install())?, sdk })
+        Ok(Self { root: PrivateRoot::of(sdk.install())?, sdk, thru: OnceCell::new() })
     }
 
     pub fn machine(&self) -> String {
@@ -51,6 +74,18 @@ impl Runtimes {
         )
     }
 
+    /// The `thru` command, built beside this one and in the same profile.
+    fn thru(&self) -> Result<&Path> {
+        if let Some(path) = self.thru.get() {
+            return Ok(path);
+        }
+        let profile = if cfg!(debug_assertions) { "--profile=dev" } else { "--profile=release" };
+        let mut cargo = Command::new(env!("CARGO"));
+        run_tool(cargo.args(["build", profile, "--package=thrujit-cli", "--bin=thru"]).current_dir(project_path(".")))?;
+        let path = env::current_exe()?.with_file_name("thru");
+        Ok(self.thru.get_or_init(|| path))
+    }
+
     /// The command inherits no switch, so that every column starts from the defaults.
     pub fn command(&self, compiler: &Compiler, program: &Path) -> Result<(Command, ProcessLog)> {
         let log = NamedTempFile::new()?;
@@ -61,6 +96,11 @@ impl Runtimes {
                 command
             }
             Compiler::ThruJit(_) => self.root.run(program),
+            Compiler::Embedded(_) => {
+                let mut command = Command::new(self.thru()?);
+                command.args(["run", "--host=embedded"]).arg(program);
+                command
+            }
         };
         let is_switch = |name: &str| {
             let prefixes = ["DOTNET_", "COMPlus_", "ASPNETCORE_", "THRU_"];
@@ -70,9 +110,11 @@ impl Runtimes {
             command.env_remove(name);
         }
         command.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
-        if let Compiler::ThruJit(switches) = compiler {
-            command.envs(switches.iter().cloned()).env("THRU_LOG", log.path());
-        }
+        match compiler {
+            Compiler::RyuJit => &mut command,
+            Compiler::ThruJit(switches) => command.envs(switches.iter().cloned()).env("THRU_LOG", log.path()),
+            Compiler::Embedded(tier) => command.env("THRU_TIER", tier.name()).env("THRU_LOG", log.path()),
+        };
         Ok((command, ProcessLog(log)))
     }
 }

@@ -9,7 +9,7 @@ use jit::log::LogLine;
 use xtask::run_tool;
 
 use super::source::{Kernel, sources};
-use crate::runtimes::{Compiler, Runtimes, decline};
+use crate::runtimes::{Compiler, Runtimes, Tier, decline};
 
 pub const STOCK: &str = "ryujit";
 pub const NOISE: &str = "noise";
@@ -17,6 +17,8 @@ pub const DEFAULT: &str = "default";
 pub const STOCK_TWIN: &str = "ryujit-twin";
 pub const OUR_TWIN: &str = "thru-twin";
 const ASSEMBLY: &str = "Kernels";
+/// As the log names it.
+const INTERPRETER: &str = "interpreter";
 
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -39,6 +41,13 @@ impl Column {
         let patterns: Vec<_> = twins.map(|kernel| format!("{ASSEMBLY}!{}:{}", kernel.class, kernel.method)).collect();
         columns.extend([column(STOCK_TWIN, Compiler::RyuJit), column(OUR_TWIN, Compiler::taking(&patterns.join(" ")))]);
         columns
+    }
+
+    /// Stock .NET, the plug-in with its default switches, and each tier of the embedded runtime.
+    pub fn embedded() -> Vec<Self> {
+        let tiers = Tier::ALL.map(|tier| (tier.name(), Compiler::Embedded(tier)));
+        let columns = [(STOCK, Compiler::RyuJit), (DEFAULT, Compiler::DEFAULT)].into_iter().chain(tiers);
+        columns.map(|(name, compiler)| Self { name, on_twin: false, compiler }).collect()
     }
 }
 
@@ -76,11 +85,22 @@ impl<'a> Programs<'a> {
             let (time, checksum) = line
                 .and_then(|line| line.split_once(' '))
                 .with_context(|| format!("the harness printed {output:?}"))?;
-            let is_left_to_ryujit = column.compiler != Compiler::RyuJit && !is_taken(&log, kernel, column)?;
+            let is_left_to_ryujit = match column.compiler {
+                Compiler::RyuJit => false,
+                Compiler::Embedded(Tier::Interpreter) => {
+                    ensure!(is_only_interpreted(&log, kernel), "{} was not left to the interpreter", kernel.name);
+                    false
+                }
+                _ => !is_taken(&log, kernel, column)?,
+            };
             samples.push((row, Sample { picoseconds: time.parse()?, checksum: checksum.parse()?, is_left_to_ryujit }));
         }
         Ok(samples)
     }
+}
+
+fn is_only_interpreted(log: &[LogLine], kernel: &Kernel) -> bool {
+    log.iter().all(|line| line.backend == INTERPRETER) && log.iter().any(|line| kernel.is_own_method(&line.method))
 }
 
 /// Whether ThruJIT compiled the kernel. Only the default switches may pass over a method of the program, and never a loop.
@@ -88,6 +108,7 @@ fn is_taken(log: &[LogLine], kernel: &Kernel, column: &Column) -> Result<bool> {
     let may_pass_over = column.compiler == Compiler::DEFAULT;
     // On-stack replacement only continues RyuJIT's code, and says nothing of the method's next call.
     let requests = log.iter().filter(|line| line.assembly == ASSEMBLY && !line.tier.ends_with("OSR"));
+    let requests = requests.filter(|line| line.backend != INTERPRETER);
     let last: BTreeMap<_, _> = requests.map(|line| (&line.method, decline(line))).collect();
     for (method, reason) in &last {
         if let Some(reason) = reason.filter(|reason| !(may_pass_over && reason.starts_with("no gain"))) {
@@ -105,10 +126,13 @@ mod tests {
 
     use super::*;
 
-    /// Each line is a method and the reason for its decline, which is empty if it was compiled.
-    fn check(name: &str, column: &str, lines: &[(&str, &str)]) -> Option<bool> {
-        let kernel = Kernel { name: name.into(), class: "Kernels", method: "Sum".into(), has_twin: true };
-        let line = |&(method, reason): &(&str, &str)| LogLine {
+    fn kernel(name: &str) -> Kernel {
+        Kernel { name: name.into(), class: "Kernels", method: "Sum".into(), has_twin: true }
+    }
+
+    /// The reason for a decline is empty if the method was compiled.
+    fn line(method: &str, reason: &str, backend: &str) -> LogLine {
+        LogLine {
             method: format!("Kernels:{method}():long"),
             assembly: ASSEMBLY.into(),
             outcome: match reason {
@@ -116,13 +140,28 @@ mod tests {
                 _ => Outcome::Declined { reason: reason.into() },
             },
             tier: "Tier1".into(),
-            backend: "native".into(),
+            backend: backend.into(),
             eh_clauses: 1,
             il_bytes: 1,
             micros: 1,
-        };
+        }
+    }
+
+    fn check(name: &str, column: &str, lines: &[(&str, &str)]) -> Option<bool> {
         let column = Column::all(&[]).into_iter().find(|other| other.name == column).unwrap();
-        is_taken(&lines.iter().map(line).collect::<Vec<_>>(), &kernel, &column).ok()
+        let log: Vec<_> = lines.iter().map(|(method, reason)| line(method, reason, "native")).collect();
+        is_taken(&log, &kernel(name), &column).ok()
+    }
+
+    #[test]
+    fn a_kernel_in_the_wrong_tier_is_refused() {
+        let (kernel, tiered) = (kernel("loop_sum"), &Column::embedded()[3]);
+        let verdicts = |log: &[LogLine]| (is_taken(log, &kernel, tiered).is_ok(), is_only_interpreted(log, &kernel));
+        let interpreted = || line("Sum", "", INTERPRETER);
+        assert_eq!(verdicts(&[interpreted()]), (false, true));
+        assert_eq!(verdicts(&[interpreted(), line("Sum", "", "native")]), (true, false));
+        assert_eq!(verdicts(&[line("Sum", "unsupported", "native"), interpreted()]), (false, false));
+        assert_eq!(verdicts(&[]), (false, false));
     }
 
     #[test]

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use self::measure::{Column, DEFAULT, Programs, STOCK};
 use self::source::Kernel;
 use self::table::Results;
-use crate::runtimes::Runtimes;
+use crate::runtimes::{Runtimes, Tier};
 use crate::samples::interleaved;
 
 pub struct Selection<'a> {
@@ -32,20 +32,33 @@ impl<'a> Selection<'a> {
     }
 
     pub fn measure(&self, runtimes: &Runtimes, runs: usize) -> Result<String> {
-        let programs = Programs::compile(runtimes)?;
-        let mut results = Results::new(&self.kernels, &self.columns);
-        for index in interleaved(runs, self.columns.len()) {
-            let column = &self.columns[index];
-            let context = || format!("in the column {}", column.name);
-            for (row, sample) in programs.measure(&self.kernels, column).with_context(context)? {
-                results.add(row, index, sample).with_context(context)?;
-            }
-        }
+        let results = self.results(runtimes, &self.columns, runs)?;
         if let Some(path) = self.chart {
             let svg = chart::draw(&results.bars(), &runtimes.machine());
             fs::write(path, svg).with_context(|| format!("cannot write {}", path.display()))?;
         }
         Ok(format!("The best of {runs} processes. {results}"))
+    }
+
+    pub fn measure_embedded(&self, runtimes: &Runtimes, runs: usize) -> Result<String> {
+        let columns = Column::embedded();
+        let results = self.results(runtimes, &columns, runs)?;
+        let [jit, tiered, interpreter] = Tier::ALL.map(Tier::name);
+        let means = results.compare(&[(jit, STOCK), (jit, DEFAULT), (tiered, jit), (jit, interpreter)]);
+        Ok(format!("The best of {runs} processes. {results}\nThe same speeds, as geometric means.\n\n{means}"))
+    }
+
+    fn results<'r>(&'r self, runtimes: &Runtimes, columns: &'r [Column], runs: usize) -> Result<Results<'r>> {
+        let programs = Programs::compile(runtimes)?;
+        let mut results = Results::new(&self.kernels, columns);
+        for index in interleaved(runs, columns.len()) {
+            let column = &columns[index];
+            let context = || format!("in the column {}", column.name);
+            for (row, sample) in programs.measure(&self.kernels, column).with_context(context)? {
+                results.add(row, index, sample).with_context(context)?;
+            }
+        }
+        Ok(results)
     }
 }
 

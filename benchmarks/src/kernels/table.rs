@@ -91,6 +91,19 @@ impl<'a> Results<'a> {
         table
     }
 
+    /// For each group and each pair of columns, the speed of the first against the second.
+    pub fn compare(&self, pairs: &[(&str, &str)]) -> Table {
+        let headings = pairs.iter().map(|(column, base)| format!("{column} against {base}"));
+        let mut table = Table::new(["group".to_owned()].into_iter().chain(headings));
+        for (group, rows) in self.groups() {
+            let mean = |&(column, base): &(&str, &str)| {
+                geometric_mean(rows.iter().map(|row| row.ratio(self.column(base)?, self.column(column)?)))
+            };
+            table.add([group.to_owned()].into_iter().chain(pairs.iter().map(mean)));
+        }
+        table
+    }
+
     fn taxes(&self) -> Table {
         let mut table = Table::new(["group", "column", "against ryujit-twin", "against thru-twin"]);
         for (group, rows) in self.groups().filter(|(_, rows)| rows.iter().any(|row| row.kernel.has_twin)) {
@@ -166,6 +179,7 @@ mod tests {
         assert_eq!(table[1][..4], ["real_a", "0.80 ±0%", "1.00 ±0%", "8.00 ±50% †"]);
         assert_eq!(table[3][..4], ["real, geometric mean", "", "1.00", "2.00"]);
         assert_eq!(results.taxes().rows[3], ["real", "default", "4.00", "2.00"]);
+        assert_eq!(results.compare(&[(DEFAULT, OUR_TWIN), (OUR_TWIN, NOISE)]).rows[1], ["real", "0.50", "4.00"]);
         assert_eq!(results.losses().unwrap(), "`real_b` (0.50)");
     }
 
