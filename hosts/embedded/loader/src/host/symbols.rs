@@ -64,6 +64,9 @@ impl Symbols {
     }
 
     pub fn allocation(self, class: Class, handle: Lookup) -> Result<Allocation> {
+        if class.is_open() {
+            return Err(Error::type_load(class, "it lacks type arguments, so no instance can be made"));
+        }
         let helper = if class.is_array() { RuntimeHelper::NewArray } else { RuntimeHelper::NewObject };
         Ok(self.loader.linker.allocation(class.load()?, handle, self.helper(helper)?))
     }

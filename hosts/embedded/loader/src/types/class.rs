@@ -18,7 +18,7 @@ use crate::memory::{self, handle};
 use crate::{Assembly, Error, Loader, Result};
 
 /// How deep type arguments and elements may nest.
-const MAX_DEPTH: u32 = 256;
+const MAX_DEPTH: u32 = 1024;
 const MAX_RANK: u32 = 32;
 
 pub(crate) mod flag {
