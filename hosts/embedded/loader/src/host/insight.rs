@@ -1,6 +1,6 @@
 //! What follows from the classes that the compiler knows, which in shared code stand for many.
 
-use jit::host::{CallPlan, ClassTraits, KnownClass, Override};
+use jit::host::{CallPlan, ClassTraits, Comparer, KnownClass, Override};
 use metadata::{MethodFlags, Primitive};
 
 use super::symbols::Symbols;
@@ -74,4 +74,24 @@ pub(super) fn accepts_element(array: KnownClass, element: Option<KnownClass>) ->
     let given = element.map(|element| Class::from_jit(element.class));
     Ok(wanted.primitive() == Some(Primitive::Object)
         || given.map_or(Ok(false), |given| is_assignable(given, wanted))?)
+}
+
+/// The core library's `DefaultComparers` makes the same choice.
+pub(super) fn default_comparer(comparer: Comparer, of: Class) -> Result<Option<Class>> {
+    if of.is_shared() {
+        return Ok(None);
+    }
+    let (contract, family) = match comparer {
+        Comparer::Equality => ("IEquatable`1", "EqualityComparer`1"),
+        Comparer::Order => ("IComparable`1", "Comparer`1"),
+    };
+    let (kind, argument) = if is_assignable(of, of.loader().system_type(contract)?.instantiate(&[of])?)? {
+        ("Generic", of)
+    } else if of.has(flag::NULLABLE) {
+        ("Nullable", of.boxed())
+    } else {
+        (if of.is_enum() { "Enum" } else { "Object" }, of)
+    };
+    let definition = of.loader().core().definition_named("System.Collections.Generic", &format!("{kind}{family}"))?;
+    definition.instantiate(&[argument]).map(Some)
 }

@@ -14,7 +14,7 @@ use std::cell::{Cell, RefCell};
 
 use calls::Call;
 use jit::host::{
-    self, BoxPlan, CallKind, CallPlan, CallTarget, CastPlan, ClassHandle, ClassTraits, ContextHandle,
+    self, BoxPlan, CallKind, CallPlan, CallTarget, CastPlan, ClassHandle, ClassTraits, Comparer, ContextHandle,
     DelegateConstructor, EntryPoint, FieldAccess, FieldHandle, FieldPlan, FunctionPointer, Helper, Host, InitialData,
     InlineCandidate, KnownClass, Lookup, MethodBody, MethodHandle, NativeCallPlan, NewArrayPlan, ObjectConstant,
     Override, Scope, Signature, StructLayout, Symbol, TailCallPlan, Token, TokenPlan, TypeInfo, UnboxPlan, Variable,
@@ -221,6 +221,10 @@ impl Host for Compilation {
 
     fn declared_class(&self, scope: Scope, variable: Variable) -> host::Result<Option<ClassHandle>> {
         self.within(scope, |reader| Ok(body::declared_class(reader, variable)?.map(Class::jit_handle)))
+    }
+
+    fn default_comparer(&self, comparer: Comparer, of: ClassHandle) -> host::Result<Option<ClassHandle>> {
+        self.answer(|| Ok(insight::default_comparer(comparer, Class::from_jit(of))?.map(Class::jit_handle)))
     }
 
     fn accepts_element(&self, array: KnownClass, element: Option<KnownClass>) -> host::Result<bool> {
