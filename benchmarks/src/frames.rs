@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use coreclr::Install;
 use disasm::{Job, Metrics};
 use jit::pattern::Patterns;
-use jitdiff::Survey;
+use jitdiff::{Host, Survey};
 
 use crate::markdown::Table;
 use crate::runtimes::framework_folders;
@@ -12,7 +12,7 @@ use crate::runtimes::framework_folders;
 pub fn measure() -> Result<String> {
     let sides = ["off", "lazy"].map(|mode| vec![format!("THRU_EH={mode}")]);
     let (job, everything) = (Job { sides: sides.into(), listings: false, diffable: true }, Patterns::default());
-    let survey = Survey::new(&framework_folders(&Install::find()?)?, &[], &everything, &job)?;
+    let survey = Survey::new(Host::Dotnet.compiler(&job, &[])?, &framework_folders(&Install::find()?)?, &everything)?;
 
     let (mut off, mut lazy) = (Metrics::default(), Metrics::default());
     let (mut compared, mut worse, mut skipped) = (0, 0, 0);

@@ -4,11 +4,7 @@
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Host {
-    /// The plug-in for .NET 10
-    Dotnet,
-}
+pub use jitdiff::Host;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Target {

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 pub use listing::Listing;
 pub use metrics::Metrics;
-pub use record::{Body, Compilation, Job, Record, Refusal};
+pub use record::{Body, Compilation, Compiler, Job, Listed, Record, Refusal};
 pub use reporter::{Reporter, Subject, warn};
 
 /// A name from an assembly, made safe for a terminal and for formats that are read by line.

@@ -1,10 +1,28 @@
 //! What a host gives `jitdiff` and `thru disasm` for an assembly, in a form that can cross between processes.
 
+use std::path::{Path, PathBuf};
+
 use jit::output::CompiledMethod;
 use jit::{Config, ConfigError, Decline, DeclineKind, Options};
 use serde::{Deserialize, Serialize};
 
 use crate::{Listing, Metrics};
+
+/// A host that compiles assemblies, and runs none of their code.
+pub trait Compiler {
+    /// The inner error says why this file cannot be compiled. The outer one means that no file can.
+    fn open(&mut self, path: &Path) -> anyhow::Result<Result<Listed, String>>;
+
+    /// At least one record for each of `bodies`, in their order.
+    fn compile(&mut self, assembly: &Listed, bodies: &[&Body]) -> anyhow::Result<Vec<Vec<Record>>>;
+}
+
+/// An assembly that a [`Compiler`] has opened.
+pub struct Listed {
+    pub name: String,
+    pub bodies: Vec<Body>,
+    pub path: PathBuf,
+}
 
 /// What to make of each method.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,6 +63,13 @@ pub struct Compilation {
 pub struct Refusal {
     pub reason: String,
     pub is_bug: bool,
+}
+
+impl Refusal {
+    /// One that is no bug.
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), is_bug: false }
+    }
 }
 
 impl From<Decline> for Refusal {

@@ -1,5 +1,6 @@
-// What jitdiff compiles when it is given no input: loops whose locals a handler reads.
+// Loops whose locals a handler reads. `jitdiff` compiles them when it is given no input, and `thru demo` also runs them.
 using System;
+using System.Diagnostics;
 
 public static class Sample
 {
@@ -38,5 +39,35 @@ public static class Sample
         }
         catch (OverflowException) when (position > 0) { return value; }
         return value;
+    }
+
+    // Each `Sum` and `Parse` goes one step too far, so that its handler runs.
+    public static void Main()
+    {
+        var values = new int[100_000];
+        var bytes = new byte[values.Length];
+        var digits = new char[values.Length];
+        for (int i = 0; i < values.Length; i++)
+        {
+            values[i] = i;
+            bytes[i] = (byte)i;
+            digits[i] = i < digits.Length - 10 ? '0' : '9';
+        }
+
+        Time("Sum", () => Sum(values, values.Length + 1));
+        Time("Hash", () => Hash(bytes));
+        Time("Parse", () => Parse(digits));
+    }
+
+    static void Time(string name, Func<long> work)
+    {
+        long result = 0, best = long.MaxValue;
+        for (int round = 0; round < 200; round++)
+        {
+            long start = Stopwatch.GetTimestamp();
+            result = work();
+            best = Math.Min(best, Stopwatch.GetTimestamp() - start);
+        }
+        Console.WriteLine($"  {name,-5} = {result,10} in {best * 1_000_000 / Stopwatch.Frequency,4} µs");
     }
 }

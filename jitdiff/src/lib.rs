@@ -1,6 +1,7 @@
 //! Compares the code that ThruJIT emits under two sets of switches. It compiles its input and never runs it.
 #![forbid(unsafe_code)]
 
+mod hosts;
 mod report;
 mod side_by_side;
 mod summary;
@@ -15,17 +16,18 @@ use anyhow::{Context, Result};
 use disasm::{Compilation, Job};
 use jit::pattern::Patterns;
 
+pub use crate::hosts::Host;
 use crate::report::Report;
 use crate::side_by_side::SideBySide;
 use crate::summary::Summary;
 pub use crate::survey::{Found, Survey, environment_switches};
 
-const SAMPLE: &[u8] = include_bytes!("../sample/Sample.dll");
 /// A selection with more changed methods than this gets only the summary.
 const MOST_SIDE_BY_SIDE: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct Request {
+    pub host: Host,
     /// Assemblies and folders. With none, the built-in sample.
     pub inputs: Vec<PathBuf>,
     pub references: Vec<PathBuf>,
@@ -37,13 +39,28 @@ pub struct Request {
     pub json: Option<PathBuf>,
 }
 
+/// The built-in sample, as a file that lasts as long as this does.
+pub struct Sample(tempfile::TempDir);
+
+impl Sample {
+    pub fn unpack() -> Result<Self> {
+        let sample = Self(tempfile::tempdir().context("cannot make a temporary folder")?);
+        fs::write(sample.path(), include_bytes!("../sample/Sample.dll"))
+            .with_context(|| cannot_write(&sample.path()))?;
+        Ok(sample)
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.0.path().join("Sample.dll")
+    }
+}
+
 /// Writes the files that the request names, and prints the report to `terminal`.
 pub fn run(mut request: Request, terminal: &mut impl Write) -> Result<()> {
     let mut shown = request.patterns.clone();
-    let scratch = tempfile::tempdir()?;
-    if request.inputs.is_empty() {
-        request.inputs.push(scratch.path().join("Sample.dll"));
-        fs::write(&request.inputs[0], SAMPLE)?;
+    let sample = request.inputs.is_empty().then(Sample::unpack).transpose()?;
+    if let Some(sample) = &sample {
+        request.inputs.push(sample.path());
         if shown.is_empty() {
             shown = Patterns::parse("Sample:Sum");
         }
@@ -54,7 +71,12 @@ pub fn run(mut request: Request, terminal: &mut impl Write) -> Result<()> {
     let sides = [&request.base, &request.diff].map(|switches| [&environment_switches(), &switches[..]].concat());
     let titles = sides.each_ref().map(|side| if side.is_empty() { "the defaults".to_owned() } else { side.join(" ") });
     let job = Job { sides: sides.into(), listings: request.out.is_some() || !shown.is_empty(), diffable: true };
-    let survey = Survey::new(&request.inputs, &request.references, &request.patterns, &job)?;
+    let compiler = match request.host {
+        // With no folders it has the built-in core library, so the sample looks the same on every machine.
+        Host::Embedded if sample.is_some() => Box::new(::survey::Compiler::new(&job, Vec::new())?),
+        host => host.compiler(&job, &request.references)?,
+    };
+    let survey = Survey::new(compiler, &request.inputs, &request.patterns)?;
 
     // A path that cannot be written should not cost a whole run.
     let mut folders = request.out.as_deref().map(DasmFolders::create).transpose()?;

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use coreclr::{Assembly, Compiler, Install};
-use disasm::{Body, Job, Record, printable};
+use disasm::{Body, Compiler, Listed, Record, printable};
 use jit::config::SWITCHES;
 use jit::pattern::{Pattern, Patterns};
 
@@ -20,7 +19,7 @@ pub struct Survey<'a> {
     files: Vec<Input>,
     patterns: &'a Patterns,
     least_clauses: u32,
-    compiler: Compiler,
+    compiler: Box<dyn Compiler>,
 }
 
 struct Input {
@@ -36,15 +35,9 @@ pub fn environment_switches() -> Vec<String> {
 }
 
 impl<'a> Survey<'a> {
-    /// Empty `patterns` select everything. `references` are more folders to find dependencies in.
-    pub fn new(inputs: &[PathBuf], references: &[PathBuf], patterns: &'a Patterns, job: &Job) -> Result<Self> {
-        job.configs()?;
-        Ok(Self {
-            files: files(inputs)?,
-            patterns,
-            least_clauses: 0,
-            compiler: Compiler::new(&Install::find()?, job, references)?,
-        })
+    /// Empty `patterns` select everything.
+    pub fn new(compiler: Box<dyn Compiler>, inputs: &[PathBuf], patterns: &'a Patterns) -> Result<Self> {
+        Ok(Self { files: files(inputs)?, patterns, least_clauses: 0, compiler })
     }
 
     /// Leaves out the methods that have no handler, without compiling them.
@@ -70,7 +63,7 @@ impl<'a> Survey<'a> {
             };
             assemblies += 1;
             assembly.bodies.retain(|body| body.eh_clauses >= self.least_clauses);
-            let methods = select(&mut self.compiler, &assembly, self.patterns, &mut unmatched)?;
+            let methods = select(&mut *self.compiler, &assembly, self.patterns, &mut unmatched)?;
             if !methods.is_empty() {
                 consume(&assembly.name, methods)?;
             }
@@ -90,8 +83,8 @@ impl<'a> Survey<'a> {
 }
 
 fn select(
-    compiler: &mut Compiler,
-    assembly: &Assembly,
+    compiler: &mut dyn Compiler,
+    assembly: &Listed,
     patterns: &Patterns,
     unmatched: &mut Vec<&Pattern>,
 ) -> Result<Vec<Found>> {

@@ -8,6 +8,8 @@ use crate::harness::{LogLine, SDK, read_log, run, thru};
 use crate::jitdiff::{jitdiff, names, report};
 use crate::{fixture, program};
 
+crate::on_both_hosts!(jitdiff_counts_declines_by_reason, a_method_whose_types_nest_too_deep_costs_no_other,);
+
 /// Returns the stdout and the log line of `method`, which must be declined while `Main` is compiled.
 fn run_declining(app: &Path, panic: &str, method: &str) -> (String, LogLine) {
     let log = tempfile::NamedTempFile::new().unwrap();
@@ -35,16 +37,15 @@ fn a_panic_is_logged_as_a_bug_and_the_program_goes_on() {
     assert!(line.reason.starts_with("compiler bug: "), "{line:?}");
 }
 
-#[test]
-fn jitdiff_counts_declines_by_reason() {
-    let report = report(jitdiff().arg(fixture("BadToken.il")));
+fn jitdiff_counts_declines_by_reason(host: &str) {
+    let report = report(jitdiff(host).arg(fixture("BadToken.il")));
     assert_eq!((names(&report.methods), names(&report.skipped)), (vec!["Program:Main()"], vec!["Program:Broken()"]));
-    assert!(report.text.contains("Skipped, by reason:\n       1  host error: "), "{}", report.text);
+    let reason = if host == "dotnet" { "host error" } else { "not loaded: Method not found" };
+    assert!(report.text.contains(&format!("Skipped, by reason:\n       1  {reason}: ")), "{}", report.text);
 }
 
-#[test]
-fn a_method_that_crashes_the_driver_costs_no_other() {
-    // Loading the first of these structs overflows the runtime's stack.
+fn a_method_whose_types_nest_too_deep_costs_no_other(host: &str) {
+    // Loading the first of these structs overflows the stack of .NET, and so ends the driver.
     const DEPTH: usize = 20_000;
     let class = |name: &str, base: &str, body: &str| {
         format!(".class sealed {name} extends [mscorlib]System.{base} {{ {body} }}\n")
@@ -58,8 +59,11 @@ fn a_method_that_crashes_the_driver_costs_no_other() {
     text += &class(&format!("S{DEPTH}"), "ValueType", "");
     text += &class("After", "Object", ".method static void Last() { ret }");
 
-    let report = report(jitdiff().arg(SDK.compile("Deep", &[Source { name: "Deep.il".to_owned(), text }]).unwrap()));
+    let report =
+        report(jitdiff(host).arg(SDK.compile("Deep", &[Source { name: "Deep.il".to_owned(), text }]).unwrap()));
     assert_eq!(names(&report.skipped), ["S0:Crash()"], "{}", report.text);
     assert_eq!(names(&report.methods), ["Before:Main()", "After:Last()"]);
-    assert!(report.text.contains("COMPILER BUGS, by reason:\n       1  crash: "), "{}", report.text);
+    let reason =
+        if host == "dotnet" { "COMPILER BUGS, by reason:\n       1  crash: " } else { "types wait for each other" };
+    assert!(report.text.contains(reason), "{}", report.text);
 }

@@ -1,4 +1,4 @@
-//! Every method body of .NET and ASP.NET.
+//! Every method body of .NET and ASP.NET, with every checker on.
 
 use std::collections::BTreeMap;
 
@@ -11,10 +11,20 @@ const VECTORS: &str = "unsupported: SIMD vectors";
 
 #[test]
 #[ignore = "takes minutes: .ci/full runs it"]
-fn both_frameworks_compile_with_every_checker_on() {
-    let folders =
-        ["NETCore", "AspNetCore"].map(|name| SDK.install().newest(&format!("shared/Microsoft.{name}.App")).unwrap());
-    let report = report(jitdiff().args(folders).env("THRU_STRESS", "verify"));
+fn both_frameworks_compile_on_dotnet() {
+    sweep("dotnet", &["NETCore", "AspNetCore"], 150_000);
+}
+
+#[test]
+#[ignore = "takes minutes: .ci/full runs it"]
+fn each_framework_compiles_on_the_embedded_host() {
+    sweep("embedded", &["NETCore"], 100_000);
+    sweep("embedded", &["AspNetCore"], 40_000);
+}
+
+fn sweep(host: &str, frameworks: &[&str], least_bodies: usize) {
+    let folders = frameworks.iter().map(|name| SDK.install().newest(&format!("shared/Microsoft.{name}.App")).unwrap());
+    let report = report(jitdiff(host).args(folders).env("THRU_STRESS", "verify"));
     assert!(report.skipped.iter().all(|method| method["is_bug"] == false), "{}", report.text);
 
     // A generic body is missed if any instantiation is, so the skipped entries come last.
@@ -26,7 +36,7 @@ fn both_frameworks_compile_with_every_checker_on() {
     let without_vectors =
         compiled_share("Without vectors", bodies.values().copied().filter(|body| body["reason"] != VECTORS));
     compiled_share("All", bodies.values().copied());
-    assert!(bodies.len() > 150_000 && with_handlers >= 0.98 && without_vectors >= 0.95);
+    assert!(bodies.len() > least_bodies && with_handlers >= 0.98 && without_vectors >= 0.95);
 }
 
 fn compiled_share<'a>(title: &str, bodies: impl Iterator<Item = &'a Value>) -> f64 {

@@ -8,13 +8,12 @@ use std::process::Command;
 use std::thread;
 
 use crate::harness::{SDK, thru};
-use crate::{fails_with, program, succeeds};
+use crate::{fails_with, program, succeeds, without_dotnet};
 
-/// `thru run` on a machine that has only what `home` holds.
+/// `thru run --host dotnet` on a machine that has only what `home` holds.
 fn run_in(home: &Path) -> Command {
     let mut thru = thru();
-    thru.env_remove("DOTNET_ROOT").env("PATH", home).env("XDG_CACHE_HOME", home.join("cache"));
-    thru.arg("run").arg(program("enreg"));
+    without_dotnet(&mut thru, home).args(["run", "--host", "dotnet"]).arg(program("enreg"));
     thru
 }
 

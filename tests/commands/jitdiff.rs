@@ -1,5 +1,6 @@
 //! `jitdiff`.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -9,10 +10,24 @@ use serde_json::Value;
 use xtask::{Source, project_path};
 
 use crate::harness::{SDK, command, run, run_within, thru};
-use crate::{fails_with, fixture, program, succeeds};
+use crate::{fails_with, fixture, program, succeeds, without_dotnet};
 
-pub fn jitdiff() -> Command {
-    command(env!("CARGO_BIN_EXE_jitdiff"))
+crate::on_both_hosts!(
+    write_through_keeps_this_in_a_register_in_the_reference_example,
+    the_sample_needs_no_input_and_shows_a_gain,
+    a_framework_assembly_is_reported_with_its_declines_counted,
+    methods_of_the_core_library_are_compiled_too,
+    nothing_of_the_input_runs,
+    virtual_and_generic_methods_are_compiled,
+    a_pattern_can_name_one_instantiation,
+    a_missing_dependency_is_named_with_the_flag_that_supplies_it,
+    a_file_that_is_no_assembly_is_an_error_when_named_and_a_note_in_a_folder,
+);
+
+pub fn jitdiff(host: &str) -> Command {
+    let mut jitdiff = command(env!("CARGO_BIN_EXE_jitdiff"));
+    jitdiff.args(["--host", host]);
+    jitdiff
 }
 
 pub struct Report {
@@ -47,10 +62,9 @@ fn between<'a>(listing: &'a str, from: &str, to: &str) -> Vec<&'a str> {
     lines.filter(|line| line.starts_with(' ')).collect()
 }
 
-#[test]
-fn write_through_keeps_this_in_a_register_in_the_reference_example() {
+fn write_through_keeps_this_in_a_register_in_the_reference_example(host: &str) {
     let out = tempfile::tempdir().unwrap();
-    let mut jitdiff = jitdiff();
+    let mut jitdiff = jitdiff(host);
     jitdiff.args(["--diff", "THRU_EH=interval", "--method", "Run", "--out"]).arg(out.path());
     let report = report(jitdiff.arg(program("enreg")));
     let [base, diff] =
@@ -76,11 +90,11 @@ fn write_through_keeps_this_in_a_register_in_the_reference_example() {
     );
 }
 
-#[test]
-fn the_sample_needs_no_input_and_shows_a_gain() {
-    let report = report(&mut jitdiff());
-    assert_eq!((report.methods.len(), report.skipped.len()), (3, 0), "{}", report.text);
-    for method in &report.methods {
+fn the_sample_needs_no_input_and_shows_a_gain(host: &str) {
+    let report = report(&mut jitdiff(host));
+    let with_handlers: Vec<_> = report.methods.iter().filter(|method| method["eh_clauses"] != 0).collect();
+    assert_eq!((with_handlers.len(), report.skipped.len()), (3, 0), "{}", report.text);
+    for method in with_handlers {
         let cost = |side: &str| method[side]["weighted_home_ops"].as_f64().unwrap();
         assert!(cost("diff") < cost("base"), "{method}");
     }
@@ -89,13 +103,12 @@ fn the_sample_needs_no_input_and_shows_a_gain() {
 
 #[test]
 fn equal_switches_show_no_change() {
-    let report = report(jitdiff().args(["--diff", "DOTNET_EnableEHWriteThru=0"]));
-    assert!(report.text.contains("3 compiled (3 with handlers), 0 changed"), "{}", report.text);
+    let report = report(jitdiff("embedded").args(["--diff", "DOTNET_EnableEHWriteThru=0"]));
+    assert!(report.text.contains(" compiled (3 with handlers), 0 changed"), "{}", report.text);
 }
 
-#[test]
-fn a_framework_assembly_is_reported_with_its_declines_counted() {
-    let report = report(jitdiff().arg(framework("System.Net.Http.dll")));
+fn a_framework_assembly_is_reported_with_its_declines_counted(host: &str) {
+    let report = report(jitdiff(host).arg(framework("System.Net.Http.dll")));
     assert!(report.methods.len() > 3000, "{}", report.text);
     assert!(report.methods.iter().filter(|method| method["eh_clauses"] != 0).count() > 200, "{}", report.text);
     assert!(report.skipped.iter().all(|method| method["is_bug"] == false), "{}", report.text);
@@ -104,19 +117,18 @@ fn a_framework_assembly_is_reported_with_its_declines_counted() {
     assert_eq!(counted, report.skipped.len(), "{}", report.text);
 }
 
-#[test]
-fn methods_of_the_core_library_that_the_driver_runs_are_compiled_too() {
+/// The driver of the dotnet host runs these itself.
+fn methods_of_the_core_library_are_compiled_too(host: &str) {
     let patterns = "System.String:Concat(System.String,System.String) List`1:Add";
-    let report = report(jitdiff().arg(framework("System.Private.CoreLib.dll")).args(["--method", patterns]));
+    let report = report(jitdiff(host).arg(framework("System.Private.CoreLib.dll")).args(["--method", patterns]));
     assert_eq!((report.methods.len(), report.skipped.len()), (3, 0), "{}", report.text);
 }
 
-#[test]
-fn nothing_of_the_input_runs() {
+fn nothing_of_the_input_runs(host: &str) {
     let folder = tempfile::tempdir().unwrap();
     let files = || fs::read_dir(folder.path()).unwrap().count();
     let assembly = fixture("Initialiser.cs");
-    let report = report(jitdiff().arg(&assembly).current_dir(&folder));
+    let report = report(jitdiff(host).arg(&assembly).current_dir(&folder));
     let expected = [
         "<Module>:.cctor()",
         "Initialiser:Touch(System.String):int",
@@ -125,16 +137,15 @@ fn nothing_of_the_input_runs() {
         "Initialiser:.cctor()",
     ];
     assert_eq!(names(&report.methods), expected, "{}", report.text);
-    succeeds(thru().arg("disasm").arg(&assembly).current_dir(&folder));
+    succeeds(thru().args(["disasm", "--host", host]).arg(&assembly).current_dir(&folder));
     assert_eq!(files(), 0);
 
     succeeds(thru().arg("run").arg(&assembly).current_dir(&folder));
     assert_eq!(files(), 3);
 }
 
-#[test]
-fn virtual_and_generic_methods_are_compiled() {
-    let report = report(jitdiff().arg(fixture("Shapes.cs")));
+fn virtual_and_generic_methods_are_compiled(host: &str) {
+    let report = report(jitdiff(host).arg(fixture("Shapes.cs")));
     let compiled = names(&report.methods);
     for expected in [
         "IGreeter:Greet(",
@@ -151,40 +162,96 @@ fn virtual_and_generic_methods_are_compiled() {
     ] {
         assert_eq!(compiled.iter().filter(|name| name.starts_with(expected)).count(), 1, "{expected} in {compiled:#?}");
     }
-    assert_eq!(names(&report.skipped), ["Shapes:Never[T]()"]);
+    // Code that is shared among reference types needs no type that really meets the constraints, but .NET asks for one.
+    assert_eq!(names(&report.skipped), if host == "dotnet" { &["Shapes:Never[T]()"][..] } else { &[] });
 }
 
-#[test]
-fn a_pattern_can_name_one_instantiation() {
-    let report = report(jitdiff().arg(fixture("Shapes.cs")).args(["--method", "Box[int]:Get"]));
+fn a_pattern_can_name_one_instantiation(host: &str) {
+    let report = report(jitdiff(host).arg(fixture("Shapes.cs")).args(["--method", "Box[int]:Get"]));
     assert_eq!(names(&report.methods), ["Box`1[int]:Get():int:this"]);
 }
 
-#[test]
-fn a_missing_dependency_is_named_with_the_flag_that_supplies_it() {
+fn a_missing_dependency_is_named_with_the_flag_that_supplies_it(host: &str) {
     let source = |text: &str| [Source { name: "Code.cs".to_owned(), text: text.to_owned() }];
     let library = SDK.compile_with("Library", &source("public class Base { }"), &["-target:library"]).unwrap();
     let flags = ["-target:library", &format!("-r:{}", library.display())];
     let user = SDK.compile_with("User", &source("class Derived : Base { }"), &flags).unwrap();
 
-    let text = report(jitdiff().arg(&user)).text;
+    let text = report(jitdiff(host).arg(&user)).text;
     assert!(text.contains("1  missing dependency: Library (give its folder with --reference)"), "{text}");
-    let supplied = report(jitdiff().arg(&user).arg("--reference").arg(library.parent().unwrap()));
+    let supplied = report(jitdiff(host).arg(&user).arg("--reference").arg(library.parent().unwrap()));
     assert_eq!(names(&supplied.methods), ["Derived:.ctor():this"]);
 }
 
-#[test]
-fn a_file_that_is_no_assembly_is_an_error_when_named_and_a_note_in_a_folder() {
+fn a_file_that_is_no_assembly_is_an_error_when_named_and_a_note_in_a_folder(host: &str) {
     let folder = tempfile::Builder::new().prefix("bin é ").tempdir().unwrap();
     let assembly = fs::read(program("enreg")).unwrap();
     fs::write(folder.path().join("cut.dll"), &assembly[..700]).unwrap();
     fs::write(folder.path().join("whole.dll"), &assembly).unwrap();
 
-    let outcome = run(jitdiff().arg(folder.path()));
+    let outcome = run(jitdiff(host).arg(folder.path()));
     assert!(outcome.code == 0 && outcome.stdout.contains("6 compiled"), "{outcome:?}");
     assert!(outcome.stderr.starts_with("note: ") && outcome.stderr.contains("cut.dll"), "{outcome:?}");
-    fails_with(jitdiff().arg(folder.path().join("cut.dll")), &["cut.dll is not a .NET assembly"]);
-    fails_with(jitdiff().arg(project_path("README.md")), &["README.md is not a .NET assembly"]);
-    fails_with(jitdiff().arg("missing.dll"), &["cannot read missing.dll"]);
-    fails_with(jitdiff().args(["--diff", "THRU_EH=fast"]), &["\"fast\"", "its values are off"]);
+    fails_with(jitdiff(host).arg(folder.path().join("cut.dll")), &["cut.dll is not a .NET assembly"]);
+    fails_with(jitdiff(host).arg(project_path("README.md")), &["README.md is not a .NET assembly"]);
+    fails_with(jitdiff(host).arg("missing.dll"), &["cannot read missing.dll"]);
+    fails_with(jitdiff(host).args(["--diff", "THRU_EH=fast"]), &["\"fast\"", "its values are off"]);
+}
+
+#[test]
+fn both_hosts_give_a_method_the_same_name() {
+    let listed = |host| {
+        let report = report(jitdiff(host).arg(framework("System.Collections.Concurrent.dll")));
+        assert!(report.methods.len() > 500 && report.skipped.is_empty(), "{}", report.text);
+        names(&report.methods).into_iter().map(str::to_owned).collect::<BTreeSet<_>>()
+    };
+    let [embedded, dotnet] = ["embedded", "dotnet"].map(listed);
+    assert_eq!(embedded.symmetric_difference(&dotnet).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn without_dotnet_the_built_in_core_library_serves_and_names_what_it_lacks() {
+    let home = tempfile::tempdir().unwrap();
+    let jitdiff = || {
+        let mut jitdiff = command(env!("CARGO_BIN_EXE_jitdiff"));
+        without_dotnet(&mut jitdiff, home.path());
+        jitdiff
+    };
+    let whole = report(jitdiff().arg(program("enreg")));
+    assert_eq!((whole.methods.len(), whole.skipped.len()), (6, 0), "{}", whole.text);
+
+    let text = "class Client { static object Make() => new System.Net.Http.HttpClient(); static void Main() { } }";
+    let client = SDK.compile("Client", &[Source { name: "Client.cs".to_owned(), text: text.to_owned() }]).unwrap();
+    let lacking = report(jitdiff().arg(&client));
+    assert_eq!(names(&lacking.skipped), ["Client:Make():System.Object"]);
+    let parts = ["not in the built-in core library", "System.Net.Http.HttpClient", "--reference"];
+    assert!(parts.iter().all(|part| lacking.text.contains(part)), "{}", lacking.text);
+    assert!(report(jitdiff().arg(&client).arg("--reference").arg(framework(""))).skipped.is_empty());
+}
+
+#[test]
+fn a_reference_assembly_is_refused() {
+    let pack = SDK.install().newest("packs/Microsoft.NETCore.App.Ref").unwrap();
+    fails_with(jitdiff("embedded").arg(pack.join("ref/net10.0/System.Linq.dll")), &["it is a reference assembly"]);
+}
+
+#[test]
+fn damaged_assemblies_end_in_reasons_and_not_in_bugs() {
+    let folder = tempfile::tempdir().unwrap();
+    let original = fs::read(fixture("Shapes.cs")).unwrap();
+    for seed in 0..200 {
+        let (mut random, mut bytes) = (fastrand::Rng::with_seed(seed), original.clone());
+        for _ in 0..4 {
+            bytes[random.usize(..original.len())] = random.u8(..);
+        }
+        // Files that claim to be the same build are taken to be that, unless they are in different folders.
+        let own = folder.path().join(seed.to_string());
+        fs::create_dir(&own).and_then(|()| fs::write(own.join("Shapes.dll"), bytes)).unwrap();
+    }
+    let report = report(jitdiff("embedded").args((0..200).map(|seed| folder.path().join(seed.to_string()))));
+    assert!(
+        report.skipped.len() > 100 && report.skipped.iter().all(|method| method["is_bug"] == false),
+        "{}",
+        report.text
+    );
 }

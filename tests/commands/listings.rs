@@ -6,15 +6,21 @@ use crate::harness::thru;
 use crate::jitdiff::{jitdiff, report};
 use crate::{fails_with, program, succeeds};
 
-fn disassemble(mode: &str) -> String {
+crate::on_both_hosts!(
+    a_listing_has_the_lines_that_tools_read_and_names_what_it_shows,
+    diffable_listings_repeat,
+    a_pattern_that_matches_nothing_offers_the_nearest_names,
+    the_metrics_agree_with_the_listing,
+);
+
+fn disassemble(host: &str, mode: &str) -> String {
     let mut thru = thru();
     thru.env("THRU_EH", mode).env("DOTNET_JitDisasmDiffable", "1");
-    succeeds(thru.arg("disasm").arg(program("enreg")).arg("Enreg.Run"))
+    succeeds(thru.args(["disasm", "--host", host]).arg(program("enreg")).arg("Enreg.Run"))
 }
 
-#[test]
-fn a_listing_has_the_lines_that_tools_read_and_names_what_it_shows() {
-    let listing = disassemble("off");
+fn a_listing_has_the_lines_that_tools_read_and_names_what_it_shows(host: &str) {
+    let listing = disassemble(host, "off");
     assert!(listing.starts_with("; Assembly listing for method Enreg:Run():int:this (FullOpts)\n"), "{listing}");
     let total = listing.lines().find(|line| line.starts_with("; Total bytes of code ")).unwrap();
     assert!(total.ends_with(") for method Enreg:Run():int:this (FullOpts)"), "{total}");
@@ -25,15 +31,13 @@ fn a_listing_has_the_lines_that_tools_read_and_names_what_it_shows() {
     }
 }
 
-#[test]
-fn diffable_listings_repeat() {
-    assert_eq!(disassemble("interval"), disassemble("interval"));
+fn diffable_listings_repeat(host: &str) {
+    assert_eq!(disassemble(host, "interval"), disassemble(host, "interval"));
 }
 
-#[test]
-fn a_pattern_that_matches_nothing_offers_the_nearest_names() {
+fn a_pattern_that_matches_nothing_offers_the_nearest_names(host: &str) {
     let parts = ["no method matches `Enreg:Chek`", "nearest are:\n  Enreg:Check(int):int:this"];
-    fails_with(thru().arg("disasm").arg(program("enreg")).arg("Enreg:Chek"), &parts);
+    fails_with(thru().args(["disasm", "--host", host]).arg(program("enreg")).arg("Enreg:Chek"), &parts);
 }
 
 #[test]
@@ -50,10 +54,9 @@ fn a_running_program_obeys_the_dotnet_switches() {
 }
 
 /// Works the weights out again from the text of a listing, which has loops, cold stubs and a funclet.
-#[test]
-fn the_metrics_agree_with_the_listing() {
+fn the_metrics_agree_with_the_listing(host: &str) {
     let out = tempfile::tempdir().unwrap();
-    let report = report(jitdiff().args(["--method", "Sum", "--out"]).arg(out.path()));
+    let report = report(jitdiff(host).args(["--method", "Sum", "--out"]).arg(out.path()));
     let listing = fs::read_to_string(out.path().join("base/Sample.dasm")).unwrap();
     assert!(["loop depth 1", "cold stub", "catch funclet"].iter().all(|part| listing.contains(part)), "{listing}");
 

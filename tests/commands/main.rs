@@ -2,6 +2,7 @@
 
 mod compilers;
 mod declining;
+mod demo;
 mod frameworks;
 #[path = "../harness.rs"]
 mod harness;
@@ -22,6 +23,29 @@ use std::process::Command;
 use xtask::{Program, Source, project_path};
 
 use crate::harness::{SDK, read_log, run, thru};
+
+/// Makes `NAME::embedded` and `NAME::dotnet` tests of functions that take the host's name.
+macro_rules! on_both_hosts {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn embedded() {
+                super::$test("embedded");
+            }
+
+            #[test]
+            fn dotnet() {
+                super::$test("dotnet");
+            }
+        }
+    )*};
+}
+use on_both_hosts;
+
+/// Hides every install of .NET from a command. `home` is an empty folder.
+fn without_dotnet<'a>(command: &'a mut Command, home: &Path) -> &'a mut Command {
+    command.env_remove("DOTNET_ROOT").env("PATH", home).env("XDG_CACHE_HOME", home.join("cache"))
+}
 
 /// Compiles a file of `tests/fixtures`.
 fn fixture(file: &str) -> PathBuf {

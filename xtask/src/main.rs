@@ -11,12 +11,6 @@ use xtask::{PREBUILT, Program, Sdk};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Run `jitdiff` from the checkout. With no arguments it shows the built-in sample
-    #[command(disable_help_flag = true)]
-    Jitdiff {
-        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-        arguments: Vec<String>,
-    },
     /// Rebuild the assemblies that are checked in
     Prebuilt,
     /// Run all tests
@@ -36,7 +30,6 @@ fn main() -> Result<()> {
     let task = Task::parse();
     let sdk = Sdk::find_or_fetch()?;
     match task {
-        Task::Jitdiff { arguments } => cargo(&sdk, &["run", "--quiet", "--bin", "jitdiff", "--"], &arguments),
         Task::Prebuilt => PREBUILT.iter().try_for_each(|prebuilt| prebuilt.rebuild(&sdk)),
         Task::Test { arguments } => {
             compile_programs(&sdk)?;

@@ -16,7 +16,7 @@ pub struct Prebuilt {
 
 pub const PREBUILT: &[Prebuilt] = &[
     Prebuilt { folder: "hosts/coreclr/launcher/driver", name: "Driver", flags: &[] },
-    Prebuilt { folder: "jitdiff/sample", name: "Sample", flags: &["-target:library"] },
+    Prebuilt { folder: "jitdiff/sample", name: "Sample", flags: &[] },
     CORE_LIBRARY,
 ];
 

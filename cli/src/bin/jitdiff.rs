@@ -19,7 +19,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(Parser)]
 #[command(name = "jitdiff", version, after_help = EXAMPLES)]
 struct Arguments {
-    #[arg(long, default_value = "dotnet")]
+    #[arg(long, default_value = "embedded")]
     host: Host,
     #[arg(long, default_value = "x86_64")]
     target: Target,
@@ -46,9 +46,17 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Arguments { host: Host::Dotnet, target: Target::X86_64, base, diff, method, reference, out, json, inputs } =
+    let Arguments { host, target: Target::X86_64, base, diff, method, reference, out, json, inputs } =
         Arguments::parse();
-    let request =
-        Request { inputs, references: reference, patterns: Patterns::parse(&method.join(" ")), base, diff, out, json };
+    let request = Request {
+        host,
+        inputs,
+        references: reference,
+        patterns: Patterns::parse(&method.join(" ")),
+        base,
+        diff,
+        out,
+        json,
+    };
     finish("jitdiff", jitdiff::run(request, &mut io::stdout()))
 }

@@ -1,12 +1,13 @@
 //! The `thru` command.
 #![forbid(unsafe_code)]
 
+use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
@@ -14,10 +15,11 @@ use coreclr::{Install, PrivateRoot};
 use disasm::{Job, printable};
 use jit::Config;
 use jit::pattern::Patterns;
-use jitdiff::{Survey, environment_switches};
+use jitdiff::{Request, Sample, Survey, environment_switches};
 use thrujit_cli::{Host, Target, finish};
 
 const EXAMPLES: &str = "Examples:
+  thru demo                           See write-through at work
   thru run App.dll --port 8080        Run a program
   THRU_EH=off thru run App.dll        The same without write-through
   thru disasm App.dll Cart:Sum        List one method
@@ -29,15 +31,16 @@ const EXAMPLES: &str = "Examples:
 enum Action {
     /// Run a program
     Run {
-        #[arg(long, default_value = "dotnet")]
-        host: Host,
+        /// [default: dotnet where .NET 10 is installed, else embedded]
+        #[arg(long)]
+        host: Option<Host>,
         /// The program's assembly, and then its arguments
         #[arg(required = true, trailing_var_arg = true, value_names = ["APP.dll", "ARGS"], num_args = 1..)]
         command: Vec<OsString>,
     },
     /// Print the code for an assembly's methods, without running any
     Disasm {
-        #[arg(long, default_value = "dotnet")]
+        #[arg(long, default_value = "embedded")]
         host: Host,
         #[arg(long, default_value = "x86_64")]
         target: Target,
@@ -51,21 +54,24 @@ enum Action {
     },
     /// Print the shell exports after which `dotnet` runs under the plug-in
     Env,
+    /// Show what write-through does to the built-in sample, and run that with and without it. It needs no .NET
+    Demo,
 }
 
 fn main() -> ExitCode {
     let result = match Action::parse() {
-        Action::Run { host: Host::Dotnet, command } => run(Path::new(&command[0]), &command[1..]),
-        Action::Disasm { host: Host::Dotnet, target: Target::X86_64, reference, assembly, patterns } => {
-            disassemble(assembly, &reference, &Patterns::parse(&patterns.join(" ")))
+        Action::Run { host, command } => run(host, Path::new(&command[0]), &command[1..]),
+        Action::Disasm { host, target: Target::X86_64, reference, assembly, patterns } => {
+            disassemble(host, assembly, &reference, &Patterns::parse(&patterns.join(" ")))
         }
         Action::Env => print_exports(),
+        Action::Demo => demonstrate(),
     };
     finish("thru", result)
 }
 
 /// Becomes the program, so that its streams, signals and exit code are its own.
-fn run(app: &Path, arguments: &[OsString]) -> Result<()> {
+fn run(host: Option<Host>, app: &Path, arguments: &[OsString]) -> Result<()> {
     if let Some(log) = Config::from_env()?.log {
         append_to(&log).context("THRU_LOG")?;
     }
@@ -76,11 +82,30 @@ fn run(app: &Path, arguments: &[OsString]) -> Result<()> {
     );
     let assembly = app.with_added_extension("dll");
     ensure!(!assembly.exists(), "{} is a native launcher: run {}", app.display(), assembly.display());
-    let root = PrivateRoot::of(&Install::find()?)?;
-    Err(root.run(app).args(arguments).exec()).context("cannot start dotnet")
+    match host.unwrap_or_else(|| if Install::find().is_ok() { Host::Dotnet } else { Host::Embedded }) {
+        Host::Dotnet => {
+            let root = PrivateRoot::of(&Install::find()?)?;
+            Err(root.run(app).args(arguments).exec()).context("cannot start dotnet")
+        }
+        Host::Embedded => anyhow::bail!("this build cannot run programs on the embedded host"),
+    }
 }
 
-fn disassemble(assembly: PathBuf, references: &[PathBuf], patterns: &Patterns) -> Result<()> {
+fn demonstrate() -> Result<()> {
+    let mut out = io::stdout();
+    jitdiff::run(Request::default(), &mut out)?;
+    let sample = Sample::unpack()?;
+    for (mode, title) in [("off", "without"), ("lazy", "with")] {
+        writeln!(out, "\nThe sample on the embedded runtime, {title} write-through (THRU_EH={mode}):")?;
+        let mut thru = Command::new(env::current_exe()?);
+        thru.args(["run", "--host", "embedded"]).arg(sample.path()).env("THRU_EH", mode).env("THRU_TIER", "jit");
+        let status = thru.status().context("cannot start the sample")?;
+        ensure!(status.success(), "the sample ended with {status}");
+    }
+    Ok(())
+}
+
+fn disassemble(host: Host, assembly: PathBuf, references: &[PathBuf], patterns: &Patterns) -> Result<()> {
     let config = Config::from_env()?;
     let job = Job { sides: vec![environment_switches()], listings: true, diffable: config.disasm_diffable };
     let mut out: Box<dyn Write> = match &config.stdout_file {
@@ -88,7 +113,7 @@ fn disassemble(assembly: PathBuf, references: &[PathBuf], patterns: &Patterns) -
         None => Box::new(io::stdout()),
     };
     let (mut listed, mut skipped) = (0, 0);
-    Survey::new(&[assembly], references, patterns, &job)?.run(|_, methods| {
+    Survey::new(host.compiler(&job, references)?, &[assembly], patterns)?.run(|_, methods| {
         for record in methods.into_iter().map(|found| found.record) {
             match record.outcome {
                 Ok(sides) => {

@@ -5,10 +5,9 @@ use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, thread};
 
-use anyhow::{Context, Result, anyhow};
-use disasm::{Body, Job, Record, Refusal};
+use anyhow::{Result, anyhow};
+use disasm::{Body, Job, Listed, Record, Refusal};
 
-use crate::install::RUNTIME;
 use crate::worker::{Attempt, Worker};
 use crate::{Install, PrivateRoot};
 
@@ -17,12 +16,6 @@ const BODIES_PER_WORKER: usize = 200;
 /// Keeps a list of tokens within the kernel's limit on one environment variable.
 const CAPTURES_PER_WORKER: usize = 8000;
 const CORE_LIBRARY: &str = "System.Private.CoreLib";
-
-pub struct Assembly {
-    pub name: String,
-    pub bodies: Vec<Body>,
-    path: PathBuf,
-}
 
 /// A pool of driver processes. One that dies is replaced, and costs only the method that it was compiling.
 pub struct Compiler {
@@ -38,23 +31,20 @@ struct Driver {
 }
 
 impl Compiler {
-    pub fn new(install: &Install, job: &Job, references: &[PathBuf]) -> Result<Self> {
+    /// Dependencies are looked for beside each input, and then in `folders`, whose paths are absolute.
+    pub fn new(install: &Install, job: &Job, folders: Vec<PathBuf>) -> Result<Self> {
         job.configs()?;
-        let frameworks =
-            [RUNTIME, "shared/Microsoft.AspNetCore.App"].into_iter().filter_map(|name| install.newest(name));
-        let absolute =
-            |folder: &PathBuf| folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()));
-        let folders = references.iter().map(absolute).chain(frameworks.map(Ok)).collect::<Result<_>>()?;
         let driver = Driver { root: PrivateRoot::of(install)?, job: serde_json::to_string(job)?, folders };
         Ok(Self { driver, workers: (0..thread::available_parallelism()?.get()).map(|_| None).collect() })
     }
+}
 
-    /// The inner error says why this file cannot be compiled. The outer one means that no file can.
-    pub fn open(&mut self, path: &Path) -> Result<Result<Assembly, String>> {
+impl disasm::Compiler for Compiler {
+    fn open(&mut self, path: &Path) -> Result<Result<Listed, String>> {
         let path = std::path::absolute(path)?;
         let mut worker = self.workers[0].take().map_or_else(|| self.driver.start(&[]), Ok)?;
         let opened = worker.load(&path).and_then(|loaded| match loaded {
-            Ok(name) => Ok(Ok(Assembly { name, bodies: worker.list()?, path })),
+            Ok(name) => Ok(Ok(Listed { name, bodies: worker.list()?, path })),
             Err(reason) => Ok(Err(reason)),
         });
         match opened {
@@ -70,8 +60,7 @@ impl Compiler {
         }
     }
 
-    /// At least one record for each of `bodies`, in their order.
-    pub fn compile(&mut self, assembly: &Assembly, bodies: &[&Body]) -> Result<Vec<Vec<Record>>> {
+    fn compile(&mut self, assembly: &Listed, bodies: &[&Body]) -> Result<Vec<Vec<Record>>> {
         let tokens: Vec<u32> = bodies.iter().map(|body| body.token).collect();
         let wanted = tokens.len().div_ceil(BODIES_PER_WORKER).min(self.workers.len());
         let mut attempts = self.driver.share(&mut self.workers[..wanted], &assembly.path, &tokens, &[])?;

@@ -53,6 +53,11 @@ impl Install {
         versions(&self.root.join(folder)).into_iter().rfind(|path| major(path) == Some(MAJOR))
     }
 
+    /// The folders of .NET and, if it is there, of ASP.NET.
+    pub fn frameworks(&self) -> Vec<PathBuf> {
+        [RUNTIME, "shared/Microsoft.AspNetCore.App"].into_iter().filter_map(|name| self.newest(name)).collect()
+    }
+
     /// The stock `dotnet` command, with no plug-in.
     pub fn command(&self) -> Command {
         let mut command = Command::new(self.dotnet());

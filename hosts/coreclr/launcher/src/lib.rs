@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-pub use compiler::{Assembly, Compiler};
+pub use compiler::Compiler;
 pub use install::Install;
 pub use root::PrivateRoot;
 

@@ -60,6 +60,10 @@ impl Assembly {
         self.0.module.path()
     }
 
+    pub fn loader(self) -> &'static Loader {
+        self.0.loader
+    }
+
     pub fn is_core(self) -> bool {
         self.0.is_core
     }
@@ -113,14 +117,17 @@ impl Assembly {
         Member { class, declaration }.instantiate(&stand_ins(module.generic_params(id)?)?)
     }
 
-    /// As much of a method's name as can be had without loading anything.
-    pub fn method_label(self, token: u32) -> String {
-        let module = self.0.module;
-        let label = MethodDefId::from_token(token).and_then(|id| {
-            let owner = names::definition(module, module.method_owner(id).ok()?);
-            Some(format!("{owner}:{}", module.get(id).ok()?.name))
-        });
-        label.unwrap_or_else(|| format!("{token:#010x}"))
+    /// The code that a method has under these type arguments: those of its class, and then its own.
+    pub fn method_body(self, id: MethodDefId, arguments: &[Class]) -> Result<Method> {
+        let declaration = self.declaration(id)?;
+        let of_class = self.0.module.generic_params(declaration.owner.0.id)?.len();
+        let (of_class, of_method) = arguments.split_at(of_class.min(arguments.len()));
+        Member { class: declaration.owner.instantiate(of_class)?.load()?, declaration }.instantiate(of_method)?.body()
+    }
+
+    /// For a generic type or an instantiation, its definition.
+    pub fn named_class(self, ty: TypeDefOrRef) -> Result<Class> {
+        self.definition_of(ty)?.typical()?.load()
     }
 
     pub(crate) fn damaged(self, cause: impl fmt::Display) -> Error {

@@ -25,6 +25,6 @@ pub use assembly::Assembly;
 pub use error::{Error, ErrorKind, Result};
 pub use host::Compilation;
 pub use linker::{CastTarget, DispatchCell, HelperCode, InertLinker, Linker, RuntimeHelper};
-pub use loader::{CoreLibrary, Loader};
+pub use loader::{CORE_LIBRARY, CoreLibrary, Loader};
 pub use methods::{Implementation, Method, SharedBody};
 pub use types::{Class, ThreadStatics};

@@ -16,6 +16,9 @@ use crate::{Assembly, Class, Compilation, Error, ErrorKind, Linker, Method, Resu
 
 const CORE_NAME: &str = "System.Private.CoreLib";
 
+/// The built-in one, for [`CoreLibrary::Embedded`].
+pub static CORE_LIBRARY: &[u8] = include_bytes!("../../corelib/System.Private.CoreLib.dll");
+
 #[derive(Clone, Copy, Debug)]
 pub enum CoreLibrary {
     /// It stands for every assembly of the framework.
@@ -123,10 +126,7 @@ impl Loader {
     }
 
     pub(crate) fn primitive(&self, primitive: Primitive) -> Result<Class> {
-        let compute = || {
-            let name = Primitive::ALL.iter().find(|entry| entry.0 == primitive).map_or("", |entry| entry.1);
-            self.system_type(name)?.typical()
-        };
+        let compute = || self.system_type(primitive.name())?.typical();
         self.primitives[primitive as usize].get("a primitive", compute).copied()
     }
 

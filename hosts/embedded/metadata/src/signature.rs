@@ -56,6 +56,33 @@ impl Primitive {
         (Self::Object, "Object"),
     ];
 
+    /// In the namespace `System`.
+    pub fn name(self) -> &'static str {
+        Self::ALL.iter().find(|entry| entry.0 == self).map_or("", |entry| entry.1)
+    }
+
+    /// What listings call it, if not by its full name.
+    pub fn keyword(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Void => "void",
+            Self::Boolean => "bool",
+            Self::Char => "char",
+            Self::SByte => "sbyte",
+            Self::Byte => "byte",
+            Self::Int16 => "short",
+            Self::UInt16 => "ushort",
+            Self::Int32 => "int",
+            Self::UInt32 => "uint",
+            Self::Int64 => "long",
+            Self::UInt64 => "ulong",
+            Self::IntPtr => "nint",
+            Self::UIntPtr => "nuint",
+            Self::Single => "float",
+            Self::Double => "double",
+            Self::String | Self::TypedReference | Self::Object => return None,
+        })
+    }
+
     pub fn from_element_type(code: u8) -> Option<Self> {
         Self::ALL.iter().map(|entry| entry.0).find(|&primitive| primitive as u8 == code)
     }

@@ -88,21 +88,7 @@ fn push_type(name: &mut String, class: Class, depth: u32) {
     let keyword = match (class.kind(), class.primitive()) {
         (Kind::Pointer(_) | Kind::FunctionPointer(..), _) => "ptr",
         (Kind::ByRef(_), _) => "byref",
-        (_, Some(Primitive::Void)) => "void",
-        (_, Some(Primitive::Boolean)) => "bool",
-        (_, Some(Primitive::Char)) => "char",
-        (_, Some(Primitive::SByte)) => "sbyte",
-        (_, Some(Primitive::Byte)) => "byte",
-        (_, Some(Primitive::Int16)) => "short",
-        (_, Some(Primitive::UInt16)) => "ushort",
-        (_, Some(Primitive::Int32)) => "int",
-        (_, Some(Primitive::UInt32)) => "uint",
-        (_, Some(Primitive::Int64)) => "long",
-        (_, Some(Primitive::UInt64)) => "ulong",
-        (_, Some(Primitive::IntPtr)) => "nint",
-        (_, Some(Primitive::UIntPtr)) => "nuint",
-        (_, Some(Primitive::Single)) => "float",
-        (_, Some(Primitive::Double)) => "double",
+        (_, Some(primitive)) if let Some(keyword) = primitive.keyword() => keyword,
         _ => return push_class(name, class, depth),
     };
     name.push_str(keyword);

@@ -308,6 +308,10 @@ impl Class {
         self.has(flag::INTERFACE)
     }
 
+    pub fn is_byref_like(self) -> bool {
+        self.has(flag::BYREF_LIKE)
+    }
+
     pub fn is_enum(self) -> bool {
         self.has(flag::ENUM)
     }
