@@ -72,8 +72,9 @@ fn main() -> ExitCode {
 
 /// Becomes the program, so that its streams, signals and exit code are its own.
 fn run(host: Option<Host>, app: &Path, arguments: &[OsString]) -> Result<()> {
-    if let Some(log) = Config::from_env()?.log {
-        append_to(&log).context("THRU_LOG")?;
+    let config = Config::from_env()?;
+    if let Some(log) = &config.log {
+        append_to(log).context("THRU_LOG")?;
     }
     ensure!(
         app.metadata().with_context(|| format!("cannot read {}", app.display()))?.is_file(),
@@ -87,7 +88,7 @@ fn run(host: Option<Host>, app: &Path, arguments: &[OsString]) -> Result<()> {
             let root = PrivateRoot::of(&Install::find()?)?;
             Err(root.run(app).args(arguments).exec()).context("cannot start dotnet")
         }
-        Host::Embedded => anyhow::bail!("this build cannot run programs on the embedded host"),
+        Host::Embedded => std::process::exit(embedded::run(app, arguments, config)?),
     }
 }
 

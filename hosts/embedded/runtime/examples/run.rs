@@ -4,10 +4,9 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use thrujit_embedded::Program;
 
 fn main() -> Result<()> {
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
     let (app, arguments) = arguments.split_first().context("name the program's assembly")?;
-    std::process::exit(thrujit_embedded::run(Program::File(Path::new(app)), arguments, jit::Config::from_env()?)?)
+    std::process::exit(thrujit_embedded::run(Path::new(app), arguments, jit::Config::from_env()?)?)
 }

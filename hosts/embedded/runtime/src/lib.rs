@@ -32,7 +32,7 @@ use disasm::Reporter;
 use jit::Config;
 use loader::{Class, Loader};
 
-pub use program::{Program, run};
+pub use program::run;
 
 /// Signal handlers and stubs have no other way to find it.
 static RUNTIME: OnceLock<Runtime> = OnceLock::new();

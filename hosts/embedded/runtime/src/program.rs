@@ -8,7 +8,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use anyhow::{Context, Result, anyhow, ensure};
 use disasm::Reporter;
 use jit::Config;
-use loader::{Assembly, CoreLibrary, Loader, Method, RuntimeHelper};
+use loader::{Assembly, CORE_LIBRARY, CoreLibrary, Loader, Method, RuntimeHelper};
 
 use crate::code_space::CodeSpace;
 use crate::faults::{Failure, Fault, OrRaise};
@@ -18,7 +18,6 @@ use crate::object::Object;
 use crate::world::{MAX_THREADS, lock};
 use crate::{Core, RUNTIME, Runtime, chain, helpers, runtime, signals, thread};
 
-const CORE_LIBRARY: &[u8] = include_bytes!("../../corelib/System.Private.CoreLib.dll");
 /// What a main thread usually has.
 const STACK_BYTES: usize = 8 << 20;
 /// The compiler runs on the thread that needs the method.
@@ -27,28 +26,19 @@ const SMALLEST_STACK_BYTES: usize = 1 << 20;
 static FOREGROUND_THREADS: Mutex<usize> = Mutex::new(0);
 static FOREGROUND_ENDED: Condvar = Condvar::new();
 
-#[derive(Clone, Copy)]
-pub enum Program<'a> {
-    /// Its dependencies lie beside it.
-    File(&'a Path),
-    Bytes(&'static [u8]),
-}
-
-/// Runs a program on this thread, and gives its exit code once its foreground threads have ended.
+/// Runs a program on this thread, and gives its exit code once its foreground threads have ended. Its dependencies lie
+/// beside it.
 ///
 /// A process can do this once, and should then exit, as background threads run on. The program can end the process itself,
 /// and so does an unhandled exception. The runtime takes over `SIGSEGV`, `SIGBUS` and `SIGURG`.
-pub fn run(program: Program, arguments: &[OsString], config: Config) -> Result<i32> {
-    let path = if let Program::File(path) = program { std::path::absolute(path)? } else { Default::default() };
+pub fn run(program: &Path, arguments: &[OsString], config: Config) -> Result<i32> {
+    let path = std::path::absolute(program)?;
     let arguments = [path.as_os_str()].into_iter().chain(arguments.iter().map(OsString::as_os_str));
     let runtime = start(config, arguments.map(|text| text.to_string_lossy().into_owned()).collect())?;
     let folders = path.parent().map(Path::to_owned).into_iter().collect();
     let loader = Loader::new(CoreLibrary::Embedded(CORE_LIBRARY), folders, Linker::new(&runtime.code)?)?;
     _ = runtime.core.set(Core::load(loader)?);
-    let assembly = match program {
-        Program::File(path) => loader.open(path)?,
-        Program::Bytes(bytes) => loader.open_bytes(bytes)?,
-    };
+    let assembly = loader.open(program)?;
     let main =
         assembly.entry_point()?.with_context(|| format!("{} is a library: it has no entry point", assembly.name()))?;
 
