@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod definitions;
+mod filters;
 mod finallys;
 mod flow;
 mod homes;
@@ -10,6 +11,7 @@ mod proxies;
 mod regions;
 
 pub use definitions::remove_unseen_definitions;
+pub use filters::expose_filter_writes;
 pub use finallys::clone_finallys;
 pub use flow::ExceptionFlow;
 pub use homes::{HomePlan, separate_try_entries};

@@ -30,6 +30,7 @@ const PHASES: &[Phase] = &[
     phase("merge-blocks", |function, _| _ = opt::simplify_flow(function)),
     phase("place-arguments", |function, _| abi::place(function, &abi::SysV)),
     phase("promote-structs", |function, _| opt::promote_structs(function)),
+    phase("expose-filter-writes", |function, _| eh::expose_filter_writes(function)),
     phase("clone-finallys", |function, _| eh::clone_finallys(function)),
     phase("simplify-flow", |function, _| _ = opt::simplify_flow(function)),
     phase("thread-jumps", |function, _| opt::thread_jumps(function)),

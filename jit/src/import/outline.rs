@@ -30,6 +30,8 @@ pub(super) struct Usage {
     pub loads: u32,
     pub stores: u32,
     pub is_address_taken: bool,
+    /// It can change during a call, as a filter runs before the callee has given up.
+    pub is_stored_in_filter: bool,
     /// Its address is taken in a loop.
     pub is_addressed_in_loop: bool,
 }
@@ -55,6 +57,8 @@ struct Mark {
     incoming_edges: u32,
     /// The end of the last branch back to here.
     loop_end: u32,
+    /// The end of the filter that starts here.
+    filter_end: u32,
 }
 
 struct Marks(Vec<Mark>);
@@ -96,14 +100,16 @@ impl Outline {
             marks.start_block(clause.handler.start, 1)?;
             if let EhClauseKind::Filter { start } = clause.kind {
                 marks.start_block(start, 1)?;
+                marks.0[start as usize].filter_end = clause.handler.start;
             }
         }
 
-        let mut offset = 0;
+        let (mut offset, mut filter_end) = (0, 0);
         while (offset as usize) < body.il.len() {
             let instruction = decode(body.il, offset)?;
             let mark = &mut marks.0[offset as usize];
             mark.starts_instruction = true;
+            filter_end = filter_end.max(mark.filter_end);
             match instruction.op {
                 Op::Throw | Op::Rethrow => mark.throws = true,
                 Op::Return => mark.goes_to = Some(u32::MAX),
@@ -117,7 +123,11 @@ impl Outline {
             let mut falls_through = true;
             match instruction.op {
                 Op::LoadVariable(variable) => outline.usage(variable)?.loads += 1,
-                Op::StoreVariable(variable) => outline.usage(variable)?.stores += 1,
+                Op::StoreVariable(variable) => {
+                    let usage = outline.usage(variable)?;
+                    usage.stores += 1;
+                    usage.is_stored_in_filter |= offset <= filter_end;
+                }
                 Op::CallVirtual(_) | Op::CastClass(_) | Op::IsInstance(_) => outline.tests_classes = true,
                 Op::LoadVariableAddress(variable) => outline.usage(variable)?.is_address_taken = true,
                 Op::BranchIf { target, .. } | Op::BranchCompare { target, .. } => {
@@ -159,6 +169,13 @@ impl Outline {
             }
         }
         Ok(outline)
+    }
+
+    pub fn usage_of(&self, variable: Variable) -> Usage {
+        match variable {
+            Variable::Argument(number) => self.arguments[usize::from(number)],
+            Variable::Local(number) => self.locals[usize::from(number)],
+        }
     }
 
     fn usage(&mut self, variable: Variable) -> Result<&mut Usage> {

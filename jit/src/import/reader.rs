@@ -214,7 +214,11 @@ impl<'body> Reader<'body> {
             Op::Nop => Ok(()),
             Op::Break => builder.helper_void(Helper::Breakpoint, &[], Effects::Any),
             Op::LoadVariable(variable) => {
-                stack.entries.push(self.variables.load(builder, variable));
+                let mut entry = self.variables.load(builder, variable);
+                if self.method.outline.usage_of(variable).is_stored_in_filter {
+                    entry.item = entry.item.snapshot(builder);
+                }
+                stack.entries.push(entry);
                 Ok(())
             }
             Op::StoreVariable(variable) => self.variables.store(builder, stack, self.method, variable, self.runs_first),
