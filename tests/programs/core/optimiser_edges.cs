@@ -138,11 +138,17 @@ static class Program
         Console.WriteLine(WrongDivisions<D2>() + WrongDivisions<D3>() + WrongDivisions<D7>() + WrongDivisions<D10>() + WrongDivisions<D15>() + WrongDivisions<D641>()
             + WrongDivisions<D4096>() + WrongDivisions<DPrime>() + WrongDivisions<DMax>() + WrongDivisions<DHuge>() + WrongDivisions<DMinus>());
         int[] a = Opaque(new[] { 1, 2, 3, 4 }), none = Opaque(new int[0]);
-        foreach (var walk in new Func<int[], long>[] { UpToAndIncluding, Wrapping, Down, DownFromLength, DownTooFar, Ahead, Behind, Skipping })
-            foreach (int[] input in new[] { a, none, null }) Show(walk.Method.Name, () => walk(input));
+        (string, Func<int[], long>)[] walks =
+        {
+            (nameof(UpToAndIncluding), UpToAndIncluding), (nameof(Wrapping), Wrapping), (nameof(Down), Down), (nameof(DownFromLength), DownFromLength),
+            (nameof(DownTooFar), DownTooFar), (nameof(Ahead), Ahead), (nameof(Behind), Behind), (nameof(Skipping), Skipping),
+        };
+        (string, Func<int[], int, long>)[] picks = { (nameof(From), From), (nameof(Modulo), Modulo), (nameof(Masked), Masked), (nameof(SignedGuard), SignedGuard) };
+        foreach (var (name, walk) in walks)
+            foreach (int[] input in new[] { a, none, null }) Show(name, () => walk(input));
         foreach (int x in new[] { int.MinValue, -5, -1, 0, 3, 4, 200, int.MaxValue })
         {
-            foreach (var pick in new Func<int[], int, long>[] { From, Modulo, Masked, SignedGuard }) Show(pick.Method.Name, () => pick(a, x));
+            foreach (var (name, pick) in picks) Show(name, () => pick(a, x));
             Show("limit", () => UnsignedLimit(a, x, -2));
             Show("widened", () => Widened(x));
             Show("checked", () => CheckedBytes((byte)x, x));
