@@ -6,7 +6,7 @@ public interface IAsyncStateMachine
     void SetStateMachine(IAsyncStateMachine stateMachine);
 }
 
-/// <summary>Moves an async method's state to the heap when it first suspends. The state holds this, which moves too.</summary>
+/// <summary>Moves an async method's state to the heap when it first suspends. The state includes this.</summary>
 struct Suspension
 {
     Action _resume;

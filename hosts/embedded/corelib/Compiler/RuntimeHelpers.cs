@@ -36,8 +36,13 @@ public static unsafe class RuntimeHelpers
             : Native.NewObject(type.Info);
     public static void RunClassConstructor(RuntimeTypeHandle type) => ClassInitializer.Ensure(type.Type.Handle);
 
-    /// <summary>Records call this as they print. The runtime itself reports a stack that overflows.</summary>
-    public static void EnsureSufficientExecutionStack() { }
+    /// <summary>The margin is wide because the compiler runs on the stack of the thread that needs the code.</summary>
+    public static bool TryEnsureSufficientExecutionStack() => Native.StackRoom() >= 512 * 1024;
+
+    public static void EnsureSufficientExecutionStack()
+    {
+        if (!TryEnsureSufficientExecutionStack()) throw new InsufficientExecutionStackException();
+    }
 
     /// <summary>A field or an element as an object. A pointer comes as an integer.</summary>
     internal static object Load(ClassInfo* type, ref byte location) =>

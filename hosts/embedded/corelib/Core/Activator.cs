@@ -16,7 +16,8 @@ public static unsafe class Activator
         void* constructor = type.IsAbstract ? null : Native.DefaultConstructor(type.Info);
         if (constructor == null && !type.IsValueType)
             throw new MissingMethodException(
-                $"Cannot dynamically create an instance of type '{type}'. Reason: No parameterless constructor defined.");
+                $"Cannot dynamically create an instance of type '{type}'. " +
+                "Reason: No parameterless constructor defined.");
         object instance = Native.NewObject(type.Info);
         Construct(constructor, type.IsValueType ? null : instance, ref RawObject.DataOf(instance));
         return instance;

@@ -1,6 +1,6 @@
 namespace System;
 
-/// <summary>Argument checks. Each failure is thrown by a method of its own, which keeps inlined callers small.</summary>
+/// <summary>Argument checks. Separate methods throw, which keeps inlined callers small.</summary>
 [StackTraceHidden]
 static class Check
 {

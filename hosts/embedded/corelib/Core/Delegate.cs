@@ -1,6 +1,6 @@
 namespace System;
 
-/// <summary>The loader writes each delegate's constructor and `Invoke`, which calls `_methodPtr` on `_target`.</summary>
+/// <summary>The loader writes the constructor and `Invoke`, which calls `_methodPtr` on `_target`.</summary>
 public abstract class Delegate : ICloneable
 {
     // For a static method or a list, the target is the delegate itself and the method is a thunk.

@@ -27,6 +27,8 @@ public static class GC
         return Native.HeapStatistic(HeapStatistic.UsedBytes);
     }
 
+    public static T[] AllocateUninitializedArray<T>(int length, bool pinned = false) =>
+        pinned ? throw new NotSupportedException("Only `fixed` can pin an array.") : new T[length];
     [Intrinsic, MethodImpl(NoInlining)] public static void KeepAlive(object obj) { }
     public static void SuppressFinalize(object obj) => Check.NotNull(obj);
     public static void WaitForPendingFinalizers() { }

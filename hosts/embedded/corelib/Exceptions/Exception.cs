@@ -3,7 +3,6 @@ namespace System
     public class Exception
     {
         readonly string _message;
-        IDictionary _data;
         /// <summary>The runtime writes this at each throw.</summary>
         internal nint[] _trace;
         private protected uint Code = 0x80131500;
@@ -20,7 +19,9 @@ namespace System
         public virtual string Message => _message ?? "Exception of type '" + GetType().ToString() + "' was thrown.";
         public Exception InnerException { get; }
         public virtual string StackTrace => _trace == null ? null : Native.DescribeTrace(_trace);
-        public virtual IDictionary Data => _data ??= new ObjectDictionary();
+        public virtual IDictionary Data => Extras.Data ??= new ObjectDictionary();
+        public virtual string HelpLink { get => Extras.HelpLink; set => Extras.HelpLink = value; }
+        public virtual string Source { get => Extras.Source; set => Extras.Source = value; }
         public int HResult { get => (int)Code; set => Code = (uint)value; }
 
         public new Type GetType() => base.GetType();
@@ -39,6 +40,15 @@ namespace System
             if (InnerException != null)
                 text += "\n ---> " + InnerException.ToString() + "\n   --- End of inner exception stack trace ---";
             return StackTrace is { } trace ? text + "\n" + trace : text;
+        }
+
+        Rarities Extras => field ??= new();
+
+        /// <summary>Kept apart, so that an exception is small.</summary>
+        sealed class Rarities
+        {
+            public IDictionary Data;
+            public string HelpLink, Source;
         }
     }
 }

@@ -2,7 +2,7 @@ namespace System.IO;
 
 public enum SeekOrigin { Begin, Current, End }
 
-public abstract class Stream : IDisposable
+public abstract class Stream : MarshalByRefObject, IDisposable
 {
     public abstract bool CanRead { get; }
     public abstract bool CanSeek { get; }

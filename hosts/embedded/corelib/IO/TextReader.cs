@@ -1,6 +1,6 @@
 namespace System.IO;
 
-public abstract class TextReader : IDisposable
+public abstract class TextReader : MarshalByRefObject, IDisposable
 {
     public virtual int Peek() => -1;
     public virtual int Read() => -1;

@@ -1,6 +1,6 @@
 namespace System.IO;
 
-public abstract class TextWriter : IDisposable
+public abstract class TextWriter : MarshalByRefObject, IDisposable
 {
     public abstract Encoding Encoding { get; }
     public virtual string NewLine { get; set; } = "\n";

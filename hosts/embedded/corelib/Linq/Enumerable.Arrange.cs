@@ -57,7 +57,7 @@ public static partial class Enumerable
         public TKey Key => key;
     }
 
-    /// <summary>`orderOf` computes the keys of all the items, once, and gives a comparison of their positions.</summary>
+    /// <summary>`orderOf` computes all the keys once, and gives a comparison of positions.</summary>
     sealed class Ordered<T>(IEnumerable<T> source, Func<T[], Comparison<int>> orderOf) : IOrderedEnumerable<T>
     {
         public IOrderedEnumerable<T> CreateOrderedEnumerable<TKey>(

@@ -113,7 +113,7 @@ public static partial class Enumerable
     public static T MaxBy<T, TKey>(this IEnumerable<T> source, Func<T, TKey> keySelector) =>
         source.Best(keySelector, 1);
 
-    /// <summary>The first item whose key no other exceeds in the given direction. A null key loses to any other.</summary>
+    /// <summary>The first item whose key goes furthest in a direction. A null key loses to any other.</summary>
     static T Best<T, TKey>(this IEnumerable<T> source, Func<T, TKey> keyOf, int direction)
     {
         (T Item, TKey Key) Better((T, TKey Key) best, (T, TKey Key) next) =>

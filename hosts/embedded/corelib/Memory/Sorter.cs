@@ -1,6 +1,6 @@
 namespace System;
 
-/// <summary>Introsort: quicksort, with insertion for short ranges and a heap once the partitions run too deep.</summary>
+/// <summary>Introsort: quicksort, with insertion for short ranges and a heap once it runs too deep.</summary>
 readonly ref struct Sorter<TKey, TValue>
 {
     const int ShortRange = 16;

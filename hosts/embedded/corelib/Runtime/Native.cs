@@ -127,6 +127,8 @@ internal static unsafe class Native
     [MethodImpl(InternalCall)] public static extern bool MonitorIsEntered(object gate);
     /// <summary>A small number that no other living thread has.</summary>
     [MethodImpl(InternalCall)] public static extern int ThreadNumber();
+    /// <summary>The bytes that are left on this thread's stack.</summary>
+    [MethodImpl(InternalCall)] public static extern nint StackRoom();
 }
 
 internal enum Rounding

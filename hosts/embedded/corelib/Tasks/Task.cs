@@ -100,7 +100,9 @@ public partial class Task : IAsyncResult, IDisposable
         // An await may run for long, so those that only wake a waiter go first.
         for (Continuation next = oldest; next != null; next = next.Next)
             if (!next.IsAwait) next.Action();
-        bool mayRunHere = !ContinuesAsynchronously;
+        // A long chain of awaits goes on in the pool when the stack runs low.
+        bool mayRunHere = oldest != null && !ContinuesAsynchronously
+            && RuntimeHelpers.TryEnsureSufficientExecutionStack();
         for (Continuation next = oldest; next != null; next = next.Next)
         {
             if (!next.IsAwait) continue;

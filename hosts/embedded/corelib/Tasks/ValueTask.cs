@@ -54,7 +54,7 @@ public readonly struct ValueTask<TResult>
         new(this, continueOnCapturedContext);
 }
 
-/// <summary>A `ValueTask` reads its source into a task as soon as the source is ready, and not when it is awaited.</summary>
+/// <summary>A `ValueTask` reads its source into a task as soon as it is ready, and not when it is awaited.</summary>
 static class SourceTask
 {
     public static Task<TResult> Follow<TResult>(short token, Func<short, ValueTaskSourceStatus> statusOf,

@@ -30,7 +30,8 @@ static class CompositeFormat
         if (!alignment.IsEmpty && !int.TryParse(alignment, out width)) throw Malformed();
         if (index >= arguments.Length)
             throw new FormatException(
-                "Index (zero based) must be greater than or equal to zero and less than the size of the argument list.");
+                "Index (zero based) must be greater than or equal to zero " +
+                "and less than the size of the argument list.");
         text.AppendAligned(Text(arguments[index], format.IsEmpty ? null : string.From(format)), width);
     }
 

@@ -69,7 +69,7 @@ public class ManualResetEventSlim(bool initialState) : IDisposable
     public void Dispose() { }
 }
 
-public abstract class WaitHandle : IDisposable
+public abstract class WaitHandle : MarshalByRefObject, IDisposable
 {
     private protected readonly Signal Signal;
 

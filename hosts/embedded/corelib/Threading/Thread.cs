@@ -3,7 +3,7 @@ namespace System.Threading;
 public delegate void ThreadStart();
 public delegate void ParameterizedThreadStart(object obj);
 
-public sealed unsafe class Thread
+public sealed unsafe class Thread : Runtime.ConstrainedExecution.CriticalFinalizerObject
 {
     [ThreadStatic] static Thread t_current;
 

@@ -3,7 +3,7 @@ namespace System.Threading;
 public delegate void WaitCallback(object state);
 public delegate void SendOrPostCallback(object state);
 
-/// <summary>One queue, and a worker for each processor. While work waits and none finishes, more workers join.</summary>
+/// <summary>One queue, and a worker for each processor. More workers join while the queue is stuck.</summary>
 public static class ThreadPool
 {
     const int StallMilliseconds = 20, MostWorkers = 1024;

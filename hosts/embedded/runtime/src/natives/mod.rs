@@ -45,6 +45,7 @@ pub(crate) fn find(name: &str) -> Option<Native> {
         "CompiledMethodCount" => leaf!(statistics::compiled_method_count),
         "Sleep" => exit!(process::sleep),
         "ThreadNumber" => leaf!(process::thread_number),
+        "StackRoom" => leaf!(process::stack_room),
         "StartThread" => exit!(program::start_thread),
 
         "NewObject" => exit!(objects::new_object),
