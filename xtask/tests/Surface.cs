@@ -24,6 +24,9 @@ IEnumerable<string> Differences(Shape ours, Shape theirs)
     foreach (string extra in ours.Interfaces.Except(
         theirs.Interfaces).Where(name => library.ContainsKey(name.Split('<')[0])))
         yield return $"implements {extra}";
+    // `using` and `foreach` call these, and no member reference shows it.
+    foreach (string absent in theirs.Interfaces.Except(ours.Interfaces))
+        if (Regex.IsMatch(absent, @"\.(IDisposable|IEnumerable|IEnumerator)\b")) yield return $"lacks {absent}";
     bool isOpen = !ours.IsSealed && (ours.IsInterface || ours.Members.Keys.Any(name => name.Contains(" .ctor")));
     foreach (var (name, member) in ours.Members)
     {

@@ -31,6 +31,9 @@ static class Program
         Fails(() => list.Insert(99, 0));
         Fails(() => { foreach (int n in list) list.Add(n); });
         Fails(() => ((IList<int>)list.AsReadOnly()).Clear());
+        System.Collections.IList untyped = new List<string> { "a" };
+        Line(untyped.Add(null), untyped.Contains(1), untyped.IndexOf("a"), untyped.Count);
+        Fails(() => untyped.Add(1));
 
         var ages = new Dictionary<string, int>(StringComparer.OrdinalIgnoreCase) { ["a"] = 1, ["b"] = 2, ["c"] = 3, ["d"] = 4 };
         foreach ((string name, int age) in ages)

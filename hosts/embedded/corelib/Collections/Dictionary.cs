@@ -14,7 +14,7 @@ public static class KeyValuePair
     public static KeyValuePair<TKey, TValue> Create<TKey, TValue>(TKey key, TValue value) => new(key, value);
 }
 
-public class Dictionary<TKey, TValue> : IDictionary<TKey, TValue>, IReadOnlyDictionary<TKey, TValue>
+public class Dictionary<TKey, TValue> : IDictionary<TKey, TValue>, IReadOnlyDictionary<TKey, TValue>, IUntypedCollection
 {
     HashTable<TKey, TValue> _table;
 
@@ -128,7 +128,7 @@ public class Dictionary<TKey, TValue> : IDictionary<TKey, TValue>, IReadOnlyDict
     }
 
     public sealed class KeyCollection(Dictionary<TKey, TValue> dictionary)
-        : ICollection<TKey>, IReadOnlyCollection<TKey>
+        : ICollection<TKey>, IReadOnlyCollection<TKey>, IUntypedCollection
     {
         public int Count => dictionary.Count;
         bool ICollection<TKey>.IsReadOnly => true;
@@ -156,7 +156,7 @@ public class Dictionary<TKey, TValue> : IDictionary<TKey, TValue>, IReadOnlyDict
     }
 
     public sealed class ValueCollection(Dictionary<TKey, TValue> dictionary)
-        : ICollection<TValue>, IReadOnlyCollection<TValue>
+        : ICollection<TValue>, IReadOnlyCollection<TValue>, IUntypedCollection
     {
         public int Count => dictionary.Count;
         bool ICollection<TValue>.IsReadOnly => true;

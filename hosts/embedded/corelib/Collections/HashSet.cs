@@ -45,12 +45,8 @@ public class HashSet<T> : ISet<T>, IReadOnlySet<T>
         foreach (T item in Check.NotNull(other)) Remove(item);
     }
 
-    public void SymmetricExceptWith(IEnumerable<T> other)
-    {
-        foreach (T item in Alike(other))
-            if (!Remove(item)) Add(item);
-    }
-
+    public void SymmetricExceptWith(IEnumerable<T> other) =>
+        ExceptWith(Alike(other).Where(item => !Add(item)).ToList());
     public void IntersectWith(IEnumerable<T> other) => ExceptWith(this.Except(other, Comparer));
     public bool IsSubsetOf(IEnumerable<T> other) => Alike(other).IsSupersetOf(this);
     public bool IsSupersetOf(IEnumerable<T> other) => other.All(Contains);

@@ -8,7 +8,7 @@ static class Growth
         Math.Max(least, capacity == 0 ? 4 : (int)Math.Min(2L * capacity, Array.MaxLength));
 }
 
-public class List<T> : IList<T>, IReadOnlyList<T>, ICollection
+public class List<T> : IList<T>, IReadOnlyList<T>, IUntypedList<T>
 {
     T[] _items;
     int _count, _version;
@@ -160,9 +160,6 @@ public class List<T> : IList<T>, IReadOnlyList<T>, ICollection
     IEnumerator<T> IEnumerable<T>.GetEnumerator() => GetEnumerator();
     IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
     bool ICollection<T>.IsReadOnly => false;
-    bool ICollection.IsSynchronized => false;
-    object ICollection.SyncRoot => this;
-    void ICollection.CopyTo(Array array, int index) => Array.Copy(_items, 0, array, index, _count);
 
     internal Span<T> Items => new Span<T>(ref MemoryMarshal.GetArrayDataReference(_items), _items.Length)[.._count];
 

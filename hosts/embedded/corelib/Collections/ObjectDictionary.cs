@@ -7,23 +7,16 @@ public struct DictionaryEntry(object key, object value)
 }
 
 /// <summary>The `Data` of an exception.</summary>
-sealed class ObjectDictionary : IDictionary
+sealed class ObjectDictionary : IDictionary, IUntypedCollection
 {
     readonly Dictionary<object, object> _entries = new();
 
     public int Count => _entries.Count;
-    public bool IsSynchronized => false;
-    public object SyncRoot => this;
     public object this[object key] { get => _entries.GetValueOrDefault(key); set => _entries[key] = value; }
 
     public void Add(object key, object value) => _entries.Add(key, value);
     public bool Contains(object key) => _entries.ContainsKey(key);
     public void Remove(object key) => _entries.Remove(key);
-
-    public void CopyTo(Array array, int index)
-    {
-        foreach (object entry in this) array.SetValue(entry, index++);
-    }
 
     public IEnumerator GetEnumerator()
     {

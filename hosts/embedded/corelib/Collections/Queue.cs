@@ -1,6 +1,6 @@
 namespace System.Collections.Generic;
 
-public class Queue<T> : IReadOnlyCollection<T>
+public class Queue<T> : IReadOnlyCollection<T>, IUntypedCollection
 {
     T[] _ring;
     int _head, _count, _version;

@@ -1,6 +1,6 @@
 namespace System.Collections.ObjectModel;
 
-public class ReadOnlyCollection<T>(IList<T> list) : IList<T>, IReadOnlyList<T>
+public class ReadOnlyCollection<T>(IList<T> list) : IList<T>, IReadOnlyList<T>, IUntypedList<T>
 {
     protected IList<T> Items { get; } = Check.NotNull(list);
     public int Count => Items.Count;

@@ -1,6 +1,6 @@
 namespace System.Collections.Generic;
 
-public class Stack<T> : IReadOnlyCollection<T>
+public class Stack<T> : IReadOnlyCollection<T>, IUntypedCollection
 {
     T[] _items;
     int _count, _version;

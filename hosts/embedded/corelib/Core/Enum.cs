@@ -1,6 +1,6 @@
 namespace System;
 
-public abstract unsafe class Enum : ValueType, IComparable, IFormattable
+public abstract unsafe class Enum : ValueType, IComparable, ISpanFormattable
 {
     /// <summary>The value, extended as its underlying type's sign asks.</summary>
     internal long Bits => IntegerKinds.Read(ClassInfo.Of(this)->Kind, ref RawObject.DataOf(this));
@@ -16,6 +16,8 @@ public abstract unsafe class Enum : ValueType, IComparable, IFormattable
 
     public override string ToString() => ToString("G");
     public string ToString(string format, IFormatProvider provider) => ToString(format);
+    bool ISpanFormattable.TryFormat(Span<char> destination, out int written, Chars format, IFormatProvider provider) =>
+        ToString(format.ToString()).TryWrite(destination, out written);
 
     public string ToString(string format) => format switch
     {

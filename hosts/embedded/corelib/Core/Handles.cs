@@ -1,6 +1,6 @@
 namespace System;
 
-public struct RuntimeTypeHandle
+public struct RuntimeTypeHandle : IEquatable<RuntimeTypeHandle>
 {
     internal RuntimeType Type;
 

@@ -2,7 +2,7 @@ namespace System.IO;
 
 public enum SeekOrigin { Begin, Current, End }
 
-public abstract class Stream : MarshalByRefObject, IDisposable
+public abstract class Stream : MarshalByRefObject, IDisposable, IAsyncDisposable
 {
     public abstract bool CanRead { get; }
     public abstract bool CanSeek { get; }
@@ -20,6 +20,12 @@ public abstract class Stream : MarshalByRefObject, IDisposable
     public void Dispose() => Close();
     public virtual void Close() => Dispose(true);
     protected virtual void Dispose(bool disposing) { }
+
+    public virtual ValueTask DisposeAsync()
+    {
+        Dispose();
+        return default;
+    }
 
     public virtual int Read(Span<byte> buffer)
     {

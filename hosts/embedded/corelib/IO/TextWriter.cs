@@ -1,6 +1,6 @@
 namespace System.IO;
 
-public abstract class TextWriter : MarshalByRefObject, IDisposable
+public abstract class TextWriter : MarshalByRefObject, IDisposable, IAsyncDisposable
 {
     public abstract Encoding Encoding { get; }
     public virtual string NewLine { get; set; } = "\n";
@@ -9,6 +9,12 @@ public abstract class TextWriter : MarshalByRefObject, IDisposable
     public virtual void Close() => Dispose();
     public void Dispose() => Dispose(true);
     protected virtual void Dispose(bool disposing) { }
+
+    public virtual ValueTask DisposeAsync()
+    {
+        Dispose();
+        return default;
+    }
 
     public virtual void Write(char value) { }
     public virtual void WriteLine() => Write(NewLine);

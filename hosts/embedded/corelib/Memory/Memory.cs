@@ -91,7 +91,7 @@ public readonly struct ArraySegment<T> : IReadOnlyList<T>
         return Offset + index;
     }
 
-    public struct Enumerator : IDisposable
+    public struct Enumerator : IEnumerator<T>
     {
         readonly ArraySegment<T> _segment;
         int _index = -1;
@@ -99,7 +99,10 @@ public readonly struct ArraySegment<T> : IReadOnlyList<T>
         internal Enumerator(ArraySegment<T> segment) => _segment = segment;
 
         public T Current => _segment[_index];
+        object IEnumerator.Current => Current;
+
         public bool MoveNext() => ++_index < _segment.Count;
+        void IEnumerator.Reset() => _index = -1;
         public void Dispose() { }
     }
 }

@@ -71,7 +71,7 @@ public readonly unsafe ref struct ReadOnlySpan<T>
         left._length == right._length && Unsafe.AreSame(in left._reference, in right._reference);
     public static bool operator !=(ReadOnlySpan<T> left, ReadOnlySpan<T> right) => !(left == right);
 
-    public ref struct Enumerator
+    public ref struct Enumerator : IEnumerator<T>
     {
         readonly ReadOnlySpan<T> _items;
         int _position = -1;
@@ -80,5 +80,10 @@ public readonly unsafe ref struct ReadOnlySpan<T>
 
         public ref readonly T Current => ref _items[_position];
         public bool MoveNext() => ++_position < _items.Length;
+
+        T IEnumerator<T>.Current => Current;
+        object IEnumerator.Current => Current;
+        void IEnumerator.Reset() => _position = -1;
+        void IDisposable.Dispose() { }
     }
 }

@@ -62,7 +62,7 @@ public readonly unsafe ref struct Span<T>
     public static bool operator ==(Span<T> left, Span<T> right) => (ReadOnlySpan<T>)left == right;
     public static bool operator !=(Span<T> left, Span<T> right) => !(left == right);
 
-    public ref struct Enumerator
+    public ref struct Enumerator : IEnumerator<T>
     {
         readonly Span<T> _span;
         int _index = -1;
@@ -71,5 +71,10 @@ public readonly unsafe ref struct Span<T>
 
         public ref T Current => ref _span[_index];
         public bool MoveNext() => ++_index < _span.Length;
+
+        T IEnumerator<T>.Current => Current;
+        object IEnumerator.Current => Current;
+        void IEnumerator.Reset() => _index = -1;
+        void IDisposable.Dispose() { }
     }
 }

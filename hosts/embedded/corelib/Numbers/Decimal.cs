@@ -1,7 +1,7 @@
 namespace System;
 
 /// <summary>A sign, 96 bits of digits, and up to 28 decimals.</summary>
-public readonly struct Decimal : IComparable, IComparable<decimal>, IEquatable<decimal>, IFormattable
+public readonly struct Decimal : IComparable, IComparable<decimal>, IEquatable<decimal>, ISpanFormattable
 {
     const int MostDecimals = 28;
     public static readonly decimal Zero = new(0), One = new(1), MinusOne = new(-1);
@@ -34,8 +34,15 @@ public readonly struct Decimal : IComparable, IComparable<decimal>, IEquatable<d
     public static decimal operator ++(decimal d) => d + new decimal(1);
     public static decimal operator --(decimal d) => d + new decimal(-1);
     public static decimal operator -(decimal d1, decimal d2) => d1 + -d2;
-    public static decimal operator *(decimal d1, decimal d2) =>
-        Pack(d1.Widen(d1.Scale) * d2.Widen(d2.Scale), d1.Scale + d2.Scale, d1.HasMinus != d2.HasMinus);
+
+    public static decimal operator *(decimal d1, decimal d2)
+    {
+        decimal product =
+            Pack(d1.Widen(d1.Scale) * d2.Widen(d2.Scale), d1.Scale + d2.Scale, d1.HasMinus != d2.HasMinus);
+        // As in .NET, a zero keeps its decimals only if both factors were short and not too small.
+        bool areShort = (d1._high | d2._high) == 0 && (d1._low | d2._low) <= uint.MaxValue;
+        return product.IsZero && (!areShort || d1.Scale + d2.Scale > MostDecimals + 19) ? default : product;
+    }
 
     public static decimal operator +(decimal d1, decimal d2)
     {
@@ -49,9 +56,10 @@ public readonly struct Decimal : IComparable, IComparable<decimal>, IEquatable<d
         Wide divisor = d2.Widen(d2.Scale);
         int scale = Math.Max(d1.Scale - d2.Scale, 0);
         Wide quotient = Wide.Divide(d1.Widen(scale + d2.Scale), divisor, out Wide rest);
+        if (rest.IsZero) return Pack(quotient, scale, d1.HasMinus != d2.HasMinus);
         for (; !rest.IsZero && quotient.Fits96Bits && scale <= MostDecimals; scale++)
             quotient = quotient * 10 + Wide.Divide(rest * 10, divisor, out rest);
-        return Pack(quotient, scale, d1.HasMinus != d2.HasMinus, isInexact: !rest.IsZero);
+        return Pack(quotient, scale, d1.HasMinus != d2.HasMinus, isInexact: !rest.IsZero).Shortest();
     }
 
     public static decimal operator %(decimal d1, decimal d2)
@@ -78,7 +86,7 @@ public readonly struct Decimal : IComparable, IComparable<decimal>, IEquatable<d
     public int CompareTo(object value) => Check.Compare(this, value);
     public bool Equals(decimal value) => this == value;
     public override bool Equals(object value) => value is decimal other && this == other;
-    public override int GetHashCode() => ToString("G29").GetHashCode();
+    public override int GetHashCode() => Shortest().ToString().GetHashCode();
 
     public static decimal Floor(decimal d) => Round(d, 0, MidpointRounding.ToNegativeInfinity);
     public static decimal Ceiling(decimal d) => Round(d, 0, MidpointRounding.ToPositiveInfinity);
@@ -118,6 +126,8 @@ public readonly struct Decimal : IComparable, IComparable<decimal>, IEquatable<d
     public override string ToString() => ToString(null, null);
     public string ToString(string format) => ToString(format, null);
     public string ToString(IFormatProvider provider) => ToString();
+    bool ISpanFormattable.TryFormat(Span<char> destination, out int written, Chars format, IFormatProvider provider) =>
+        ToString(format.ToString()).TryWrite(destination, out written);
 
     public string ToString(string format, IFormatProvider provider)
     {
@@ -162,6 +172,13 @@ public readonly struct Decimal : IComparable, IComparable<decimal>, IEquatable<d
         }
         result = Pack(digits, Math.Max(scale, 0), plain[0] == '-', isInexact);
         return true;
+    }
+
+    /// <summary>Without zeros at the end of the decimals.</summary>
+    decimal Shortest()
+    {
+        Wide digits = Widen(Scale);
+        return Scale > 0 && digits.RemoveDigit() == 0 ? Pack(digits, Scale - 1, HasMinus).Shortest() : this;
     }
 
     Wide Widen(int scale)

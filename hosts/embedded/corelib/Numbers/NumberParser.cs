@@ -28,20 +28,30 @@ static unsafe class NumberParser
 
     public static bool TryFloat<T>(Chars text, NumberStyles style, out T result)
     {
-        string plain = Plain(text, style) ?? string.From(text.Trim()).ToLower() switch
-        {
-            "nan" or "+nan" or "-nan" => "NaN",
-            "infinity" or "+infinity" => "inf",
-            "-infinity" => "-inf",
-            _ => "",
-        };
         T value = default;
-        bool isParsed = typeof(T) == typeof(float)
-            ? Native.ParseSingle(in plain.GetPinnableReference(), plain.Length, (float*)&value)
-            : Native.ParseDouble(in plain.GetPinnableReference(), plain.Length, (double*)&value);
-        result = isParsed ? value : default;
+        bool isSingle = typeof(T) == typeof(float), isParsed;
+        if (Plain(text, style) is { } plain)
+            isParsed = isSingle
+                ? Native.ParseSingle(in plain.GetPinnableReference(), plain.Length, (float*)&value)
+                : Native.ParseDouble(in plain.GetPinnableReference(), plain.Length, (double*)&value);
+        else
+        {
+            double named = NamedFloat(string.From(text.Trim()).ToLower());
+            if (isSingle) *(float*)&value = (float)named;
+            else *(double*)&value = named;
+            isParsed = named != 0;
+        }
+        result = value;
         return isParsed;
     }
+
+    static double NamedFloat(string name) => name switch
+    {
+        "nan" or "+nan" or "-nan" => double.NaN,
+        "infinity" or "+infinity" => double.PositiveInfinity,
+        "-infinity" => double.NegativeInfinity,
+        _ => 0,
+    };
 
     /// <summary>The number as a sign, digits, a point and an exponent. Null if it breaks the style.</summary>
     public static string Plain(Chars text, NumberStyles style)

@@ -1,6 +1,6 @@
 namespace System;
 
-public readonly struct Char : IComparable, IComparable<char>, IEquatable<char>
+public readonly struct Char : IComparable, IComparable<char>, IEquatable<char>, ISpanFormattable
 {
     public const char MinValue = '\0', MaxValue = '\uFFFF';
     readonly char _value;
@@ -12,6 +12,9 @@ public readonly struct Char : IComparable, IComparable<char>, IEquatable<char>
     public override int GetHashCode() => _value | _value << 16;
     public override string ToString() => ToString(_value);
     public string ToString(IFormatProvider provider) => ToString(_value);
+    string IFormattable.ToString(string format, IFormatProvider provider) => ToString(_value);
+    bool ISpanFormattable.TryFormat(Span<char> destination, out int written, Chars format, IFormatProvider provider) =>
+        ToString(_value).TryWrite(destination, out written);
     public static string ToString(char c) => string.From(new Chars(in c));
     public static char Parse(string s) =>
         Check.NotNull(s).Length == 1 ? s[0] : throw new FormatException("String must be exactly one character long.");
