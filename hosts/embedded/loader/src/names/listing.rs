@@ -40,7 +40,7 @@ fn signature(method: Method) -> Option<String> {
         match ty.unmodified() {
             Type::ByRef(_) => text.push_str("byref"),
             Type::Pointer(_) | Type::FunctionPointer(_) => text.push_str("ptr"),
-            ty => push_type(text, site.resolve(ty).ok()?, 0),
+            ty => push_type(text, as_in_dotnet(site.resolve(ty).ok()?), 0),
         }
         Some(())
     };
@@ -56,6 +56,12 @@ fn signature(method: Method) -> Option<String> {
     }
     text.push_str(if signature.has_this && !signature.explicit_this { ":this" } else { "" });
     Some(text)
+}
+
+/// .NET knows a type with `__Canon` anywhere in it only by its canonical form: `List<__Canon>[]` is `__Canon[]`.
+fn as_in_dotnet(class: Class) -> Class {
+    let has_any_reference = class.is_shared() && listed_class(class).contains("System.__Canon");
+    if has_any_reference { class.canonical().unwrap_or(class) } else { class }
 }
 
 fn push_class(name: &mut String, class: Class, depth: u32) {
