@@ -1,6 +1,6 @@
 //! The plans of field accesses and of class initialisation.
 
-use super::{HelperCall, IlType, KnownClass, ObjectConstant, Symbol};
+use super::{HelperCall, IlType, KnownClass, Lookup, ObjectConstant, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FieldAccess {
@@ -38,6 +38,8 @@ pub enum FieldStorage {
 pub enum StaticBase {
     /// Memory that never moves.
     Address(Symbol),
+    /// The same, in shared code. The fallback may initialise the class.
+    Lookup(Lookup),
     /// The call returns a byref, and the same one each time on one thread. It may initialise the class.
     Helper(HelperCall),
 }

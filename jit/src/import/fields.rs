@@ -20,7 +20,8 @@ pub(super) struct FieldSite {
 fn resolve(builder: &mut Builder, stack: &mut Stack, site: FieldSite, access: FieldAccess) -> Result<FieldPlan> {
     let plan = builder.host.resolve_field(site.scope, site.token, access)?;
     lookup::deny(builder, plan.denied.as_ref())?;
-    let calls_helper = matches!(plan.storage, FieldStorage::Static { base: StaticBase::Helper(_), .. });
+    let calls_helper =
+        matches!(plan.storage, FieldStorage::Static { base: StaticBase::Helper(_) | StaticBase::Lookup(_), .. });
     if calls_helper || plan.class_init.is_some() {
         stack.release_memory(builder, 0);
     }
@@ -47,6 +48,7 @@ fn place(builder: &mut Builder, storage: FieldStorage, owner: Option<Item>) -> R
         (FieldStorage::Static { base, offset, boxed }, _) => {
             let base = match base {
                 StaticBase::Address(address) => lookup::symbol(builder, address),
+                StaticBase::Lookup(address) => lookup::emit(builder, &address)?,
                 StaticBase::Helper(call) => {
                     let call = lookup::call_op(builder, &call, Effects::Idempotent)?;
                     builder.compute(Type::Byref, call)

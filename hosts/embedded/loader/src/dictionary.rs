@@ -49,6 +49,8 @@ pub(crate) enum ClassAspect {
     VectorHandle,
     BoxedHandle,
     Statics,
+    /// The same, but the lookup also initialises the class.
+    InitializedStatics,
     ThreadStatics,
 }
 
@@ -100,7 +102,7 @@ impl ClassAspect {
             Self::Handle => class.load().map(Class::handle),
             Self::VectorHandle => Class::of(class.loader(), Kind::Vector(class))?.load().map(Class::handle),
             Self::BoxedHandle => class.boxed().load().map(Class::handle),
-            Self::Statics => class.statics(),
+            Self::Statics | Self::InitializedStatics => class.statics(),
             Self::ThreadStatics => class.thread_statics().map(memory::address_of),
         }
     }
@@ -175,6 +177,12 @@ pub(crate) unsafe fn fill(loader: &Loader, context: usize, signature: usize) -> 
         }
     };
     let value = slot.query.answer(site)?;
+    // Code that finds the slot filled goes straight to the statics.
+    if let Query::Class(source, ClassAspect::InitializedStatics) = slot.query
+        && !source.resolve(site)?.is_initialized()
+    {
+        return Ok(value);
+    }
     let _writing = loader.dictionary_slots.write();
     Ok(dictionary.set((slot.offset / WORD) as usize, value))
 }

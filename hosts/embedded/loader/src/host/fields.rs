@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use jit::host::{
-    ClassInit, FieldAccess, FieldPlan, FieldStorage, HelperCall, IlType, InitFlag, KnownClass, Lookup, ObjectConstant,
+    ClassInit, FieldAccess, FieldPlan, FieldStorage, HelperCall, IlType, InitFlag, KnownClass, ObjectConstant,
     StaticBase, Token,
 };
 use metadata::{FieldFlags, Primitive};
@@ -53,8 +53,11 @@ fn static_storage(reader: Reader, field: Field, source: ClassSource) -> Result<(
         let statics = reader.class_lookup(class, source, ClassAspect::ThreadStatics)?;
         (at(StaticBase::Helper(symbols.helper_call(RuntimeHelper::ThreadStaticBase, statics)?), place.offset), init()?)
     } else if class.is_shared() {
-        let block = reader.class_lookup(class, source, ClassAspect::Statics)?;
-        (at(StaticBase::Helper(static_base(reader, class, source, block)?), place.offset), None)
+        let has_begun =
+            class.is_initialized() || reader.method.name() == ".cctor" && reader.is_context(class, source)?;
+        let aspect = if has_begun { ClassAspect::Statics } else { ClassAspect::InitializedStatics };
+        let block = reader.class_lookup(class, source, aspect)?;
+        (at(StaticBase::Lookup(block), place.offset), None)
     } else {
         (at(StaticBase::Address(symbols.symbol(class.statics()? + place.offset as usize, field)), 0), init()?)
     })
@@ -65,25 +68,16 @@ fn is_surely_initialized(method: Method, class: Class) -> bool {
     method.class() == class && !class.is_shared() && (method.name() == ".cctor" || triggers_initialization(method))
 }
 
-/// The call that gives `block` back once the shared class is initialised.
-fn static_base(reader: Reader, class: Class, source: ClassSource, block: Lookup) -> Result<HelperCall> {
-    let (stub, handle) = match class.is_initialized() {
-        true => (Stub::PlainStaticBase, super::unused()),
-        false => (Stub::StaticBase, reader.class_lookup(class, source, ClassAspect::Handle)?),
-    };
-    let stub = Method::stub(reader.symbols.loader.primitive(Primitive::Object)?, stub);
-    Ok(HelperCall { entry: reader.symbols.entry(stub), arguments: vec![handle, block] })
-}
-
 /// `None` if there is nothing left to do.
 pub(super) fn class_init(reader: Reader, class: Class, source: ClassSource) -> Result<Option<ClassInit>> {
     if class.is_initialized() {
         return Ok(None);
     }
-    if class.is_shared() {
-        return Ok(Some(ClassInit { done: None, call: static_base(reader, class, source, super::unused())? }));
-    }
     let (symbols, handle) = (reader.symbols, reader.class_lookup(class, source, ClassAspect::Handle)?);
+    if class.is_shared() {
+        let call = HelperCall { entry: symbols.stub_helper(Stub::Initialize)?, arguments: vec![handle] };
+        return Ok(Some(ClassInit { done: None, call }));
+    }
     let address = symbols.symbol(memory::address_of(class.state()), format_args!("{} is initialised", listed(class)));
     let call = symbols.helper_call(RuntimeHelper::InitializeClass, handle)?;
     Ok(Some(ClassInit { done: Some(InitFlag { address, mask: 1 }), call }))

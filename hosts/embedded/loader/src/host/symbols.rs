@@ -5,12 +5,13 @@ use std::fmt::Display;
 use jit::host::{
     Allocation, ContextSource, EntryPoint, HelperCall, Lookup, LookupFallback, RuntimeLookup, Scope, Symbol, Token,
 };
+use metadata::Primitive;
 use smallvec::{SmallVec, smallvec};
 
 use crate::dictionary::{self, ClassAspect, ClassSource, MethodAspect, Query};
 use crate::methods::DICTIONARY_OFFSET;
 use crate::site::Site;
-use crate::stubs::{Operand, StubBody};
+use crate::stubs::{Operand, Stub, StubBody};
 use crate::types::offset;
 use crate::{Class, Error, HelperCode, Loader, Method, Result, RuntimeHelper, memory, names};
 
@@ -57,6 +58,11 @@ impl Symbols {
             HelperCode::Address(address) => EntryPoint::Direct(self.symbol(address, name)),
             HelperCode::Method(method) => self.entry(method),
         })
+    }
+
+    /// For a stub that belongs to no class in particular.
+    pub fn stub_helper(self, stub: Stub) -> Result<EntryPoint> {
+        Ok(self.entry(Method::stub(self.loader.primitive(Primitive::Object)?, stub)))
     }
 
     pub fn helper_call(self, helper: RuntimeHelper, argument: Lookup) -> Result<HelperCall> {
@@ -130,7 +136,9 @@ impl Reader {
                 Ok(vector) => listed(vector).fmt(formatter),
                 Err(_) => Ok(()),
             },
-            ClassAspect::Statics | ClassAspect::ThreadStatics => write!(formatter, "statics of {}", listed(class)),
+            ClassAspect::Statics | ClassAspect::InitializedStatics | ClassAspect::ThreadStatics => {
+                write!(formatter, "statics of {}", listed(class))
+            }
         });
         if !class.is_shared() {
             return Ok(Lookup::Constant(self.symbols.symbol(aspect.of(class)?, name)));
@@ -143,7 +151,7 @@ impl Reader {
     }
 
     /// Whether the class is the hidden argument itself, under every instantiation.
-    fn is_context(self, class: Class, source: ClassSource) -> Result<bool> {
+    pub fn is_context(self, class: Class, source: ClassSource) -> Result<bool> {
         if class != self.method.class() || !self.method.arguments().is_empty() || !self.method.needs_context()? {
             return Ok(false);
         }
@@ -177,7 +185,10 @@ impl Reader {
         let slot = dictionary::slot_for(self.method, query)?;
         let table = if self.method.arguments().is_empty() { offset::DICTIONARY } else { DICTIONARY_OFFSET };
         let fallback = LookupFallback {
-            entry: self.symbols.helper(RuntimeHelper::FillDictionary)?,
+            entry: match query {
+                Query::Class(_, ClassAspect::InitializedStatics) => self.symbols.stub_helper(Stub::FindStatics)?,
+                _ => self.symbols.helper(RuntimeHelper::FillDictionary)?,
+            },
             signature: self.symbols.symbol(memory::address_of(slot), name),
             size_offset: Some(0),
         };

@@ -8,11 +8,9 @@
 
 use jit::host::{IlType, Signature};
 
-use super::Stub;
 use super::il::{Branch, Op, Operand, StubBody, TokenOp};
+use super::{Stub, WORD};
 use crate::{Class, Error, Method, Result, RuntimeHelper};
-
-const WORD: IlType = IlType::I64;
 
 /// Their offsets.
 pub(crate) struct Fields {

@@ -16,6 +16,8 @@ use crate::methods::Source;
 use crate::types::offset;
 use crate::{Class, Method, Result, RuntimeHelper};
 
+const WORD: IlType = IlType::I64;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Stub {
     /// Passes the hidden argument of an exact method.
@@ -38,10 +40,10 @@ pub(crate) enum Stub {
     /// Calls a delegate's static method, without the `this` that `Invoke` passes.
     OpenThunk,
     MulticastThunk,
-    /// `(type handle, address) -> that address`, once the class is initialised.
-    StaticBase,
-    /// The same, for a class that has no static constructor.
-    PlainStaticBase,
+    /// `(type handle)`. It calls the runtime only if the class is not yet initialised.
+    Initialize,
+    /// `(context, signature) -> address`: the fallback of a lookup of statics, which also initialises their class.
+    FindStatics,
 }
 
 impl Stub {
@@ -70,8 +72,8 @@ impl Stub {
             Self::OpenConstructor => "<open constructor>",
             Self::OpenThunk => "<open thunk>",
             Self::MulticastThunk => "<multicast thunk>",
-            Self::StaticBase => "<static base>",
-            Self::PlainStaticBase => "<plain static base>",
+            Self::Initialize => "<initialize>",
+            Self::FindStatics => "<find statics>",
         }
     }
 
@@ -98,7 +100,6 @@ impl Stub {
 
     /// As callers see it.
     pub fn signature(self, class: Class) -> Result<Signature> {
-        const WORD: IlType = IlType::I64;
         let of_instance = |parameters: &[IlType]| Signature { has_this: true, ..static_signature(parameters, None) };
         Ok(match self {
             Self::Instantiating(target) | Self::Unboxing(target) | Self::Boxing(target) => {
@@ -113,7 +114,8 @@ impl Stub {
             Self::ClosedConstructor => of_instance(&[IlType::Ref, WORD]),
             Self::OpenConstructor => of_instance(&[IlType::Ref, WORD, WORD]),
             Self::OpenThunk | Self::MulticastThunk => delegates::invoke_of(class)?.signature()?,
-            Self::StaticBase | Self::PlainStaticBase => static_signature(&[WORD, WORD], Some(IlType::ByRef)),
+            Self::Initialize => static_signature(&[WORD], None),
+            Self::FindStatics => static_signature(&[WORD, WORD], Some(WORD)),
         })
     }
 }
@@ -140,14 +142,16 @@ pub(crate) fn body(method: Method) -> Result<StubBody> {
         Source::Stub(Stub::OpenConstructor) => delegates::open_constructor(il, class)?,
         Source::Stub(Stub::OpenThunk) => delegates::open_thunk(il, class, signature)?,
         Source::Stub(Stub::MulticastThunk) => delegates::multicast_thunk(il, class, &signature)?,
-        Source::Stub(Stub::StaticBase) => {
+        Source::Stub(Stub::Initialize) => {
             il.argument(0).volatile().field(TokenOp::Ldfld, offset::STATE, IlType::I32).int(1).op(Op::And);
             let is_done = il.forward(Branch::True);
-            il.argument(0).helper(class.loader(), RuntimeHelper::InitializeClass, &[IlType::I64], None)?;
-            il.land(is_done).argument(1);
+            il.argument(0).helper(class.loader(), RuntimeHelper::InitializeClass, &[WORD], None)?.land(is_done);
         }
-        Source::Stub(Stub::PlainStaticBase) => {
-            il.argument(1);
+        Source::Stub(Stub::FindStatics) => {
+            il.arguments(0..2).helper(class.loader(), RuntimeHelper::FillDictionary, &[WORD, WORD], Some(WORD))?;
+            // A block of statics starts with its class.
+            il.op(Op::Dup).field(TokenOp::Ldfld, 0, WORD);
+            il.with(TokenOp::Call, Operand::Method(Method::stub(class, Stub::Initialize)));
         }
         Source::Declared(declaration) if declaration.name == ".ctor" => delegates::constructor(il, class)?,
         Source::Declared(declaration) if declaration.name == "Invoke" => {

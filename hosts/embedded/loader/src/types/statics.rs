@@ -49,11 +49,14 @@ pub(crate) struct StaticPlace {
 }
 
 impl Class {
-    /// The address of its block.
+    /// The address of its block, which starts with its handle.
     pub fn statics(self) -> Result<usize> {
         let compute = || {
             let (layout, linker) = (&self.static_layout()?.common, &*self.loader().linker);
-            let block = memory::block(linker, layout.bytes as usize).as_ptr().expose_provenance();
+            let block = memory::block(linker, layout.bytes as usize);
+            // SAFETY: the block is new and aligned, and its layout keeps the first word free.
+            unsafe { block.cast().write(self.load()?.handle()) };
+            let block = block.as_ptr().expose_provenance();
             linker.add_roots(block, &layout.references);
             Ok(block)
         };
@@ -87,6 +90,7 @@ impl Class {
 fn lay_out(class: Class) -> Result<StaticLayout> {
     const KIND: FieldFlags = FieldFlags::STATIC.union(FieldFlags::LITERAL).union(FieldFlags::HAS_RVA);
     let (definition, mut layout) = (class.named()?, StaticLayout::default());
+    layout.common.bytes = memory::WORD;
     for field in definition.fields() {
         let field = field?;
         if field.flags & KIND != FieldFlags::STATIC {
