@@ -4,7 +4,7 @@ use crate::reader::{Reader, utf16_units};
 use crate::tables::coded::Coded;
 use crate::{
     ConstantId, CustomAttribute, CustomAttributeId, CustomAttributeType, Error, ErrorKind, FieldFlags, HasConstant,
-    HasCustomAttribute, MemberRefParent, Module, Primitive, Result, Type, TypeDefOrRef, TypeName,
+    HasCustomAttribute, MemberRefParent, Module, Primitive, Result, Type, TypeDefId, TypeDefOrRef, TypeName,
 };
 
 const PROLOG: u16 = 1;
@@ -82,30 +82,20 @@ impl Module {
     }
 
     /// The file does not give the size of an enum from another assembly, so one is taken to have 32 bits. That is right
-    /// for the attributes that a runtime acts on.
+    /// for the attributes that a runtime acts on. If the bytes then do not add up, it is [`ErrorKind::Unsupported`].
     pub fn attribute_arguments(&self, attribute: &CustomAttribute) -> Result<AttributeArguments> {
         let signature = self.method_signature(match attribute.constructor {
             CustomAttributeType::MethodDef(method) => self.get(method)?.signature,
             CustomAttributeType::MemberRef(member) => self.get(member)?.signature,
         })?;
-        let mut arguments = AttributeArguments { fixed: Vec::new(), named: Vec::new() };
-        if attribute.value.is_empty() && signature.parameters.is_empty() {
-            return Ok(arguments);
+        let reader = self.metadata.reader(attribute.value, "an attribute");
+        let mut decoder = Decoder { module: self, reader, has_foreign_enum: false };
+        let arguments = decoder.arguments(&signature.parameters);
+        if decoder.has_foreign_enum && (arguments.is_err() || decoder.reader.remaining() > 0) {
+            let cause = "an attribute takes an enum of another assembly whose size is not 32 bits";
+            return Err(Error::new(ErrorKind::Unsupported, &self.metadata.file, cause));
         }
-        let mut reader = self.metadata.reader(attribute.value, "an attribute");
-        if reader.u16()? != PROLOG {
-            return Err(reader.error("lacks its prolog"));
-        }
-        for parameter in &signature.parameters {
-            arguments.fixed.push(self.read_value(&mut reader, &self.encoding_of(parameter)?, 0)?);
-        }
-        for _ in 0..reader.u16()? {
-            let _field_or_property = reader.u8()?;
-            let encoding = self.read_encoding(&mut reader)?;
-            let name = read_text(&mut reader)?.to_owned();
-            arguments.named.push((name, self.read_value(&mut reader, &encoding, 0)?));
-        }
-        Ok(arguments)
+        arguments
     }
 
     /// The value of a literal field, or the default of a parameter.
@@ -120,88 +110,116 @@ impl Module {
             None => return Err(reader.error(format_args!("has the type {code:#x}"))),
         }))
     }
+}
 
-    fn encoding_of(&self, parameter: &Type) -> Result<Encoding> {
+struct Decoder<'a> {
+    module: &'a Module,
+    reader: Reader<'a>,
+    has_foreign_enum: bool,
+}
+
+impl<'a> Decoder<'a> {
+    fn arguments(&mut self, parameters: &[Type]) -> Result<AttributeArguments> {
+        let mut arguments = AttributeArguments { fixed: Vec::new(), named: Vec::new() };
+        if self.reader.remaining() == 0 && parameters.is_empty() {
+            return Ok(arguments);
+        }
+        if self.reader.u16()? != PROLOG {
+            return Err(self.reader.error("lacks its prolog"));
+        }
+        for parameter in parameters {
+            let encoding = self.encoding_of(parameter)?;
+            arguments.fixed.push(self.value(&encoding, 0)?);
+        }
+        for _ in 0..self.reader.u16()? {
+            let _field_or_property = self.reader.u8()?;
+            let (encoding, name) = (self.encoding()?, self.text()?);
+            arguments.named.push((name.to_owned(), self.value(&encoding, 0)?));
+        }
+        Ok(arguments)
+    }
+
+    fn text(&mut self) -> Result<&'a str> {
+        let bytes = self.reader.blob()?;
+        self.reader.text(bytes)
+    }
+
+    fn encoding_of(&mut self, parameter: &Type) -> Result<Encoding> {
         Ok(match *parameter.unmodified() {
             Type::Primitive(primitive) => Encoding::Primitive(primitive),
             Type::Vector(ref element) => Encoding::Vector(Box::new(self.encoding_of(element)?)),
             Type::Named { is_value_type: false, .. } => Encoding::Primitive(Primitive::String),
-            Type::Named { definition, .. } => Encoding::Primitive(self.underlying_type(definition)?),
+            Type::Named { definition, .. } => {
+                Encoding::Primitive(self.underlying_type(TypeDefId::from_token(definition.token()))?)
+            }
             _ => {
                 let cause = "the arguments of an attribute have a type that cannot be decoded";
-                return Err(Error::new(ErrorKind::Unsupported, &self.metadata.file, cause));
+                return Err(Error::new(ErrorKind::Unsupported, &self.module.metadata.file, cause));
             }
         })
     }
 
-    fn underlying_type(&self, enumeration: TypeDefOrRef) -> Result<Primitive> {
-        let TypeDefOrRef::TypeDef(id) = enumeration else { return Ok(Primitive::Int32) };
-        for field in self.get(id)?.fields {
-            let field = self.get(field)?;
+    /// `None` is an enum of another assembly.
+    fn underlying_type(&mut self, enumeration: Option<TypeDefId>) -> Result<Primitive> {
+        let Some(id) = enumeration else {
+            self.has_foreign_enum = true;
+            return Ok(Primitive::Int32);
+        };
+        for field in self.module.get(id)?.fields {
+            let field = self.module.get(field)?;
             if !field.flags.contains(FieldFlags::STATIC)
-                && let Type::Primitive(primitive) = self.field_signature(field.signature)?
+                && let Type::Primitive(primitive) = self.module.field_signature(field.signature)?
             {
                 return Ok(primitive);
             }
         }
-        Err(self.damaged("an attribute takes a struct that is no enum"))
+        Err(self.reader.error("takes a struct that is no enum"))
     }
 
-    fn read_encoding(&self, reader: &mut Reader) -> Result<Encoding> {
-        let is_vector = reader.peek() == Some(VECTOR);
-        reader.bytes(is_vector.into())?;
-        let scalar = Encoding::Primitive(match reader.u8()? {
+    fn encoding(&mut self) -> Result<Encoding> {
+        let is_vector = self.reader.peek() == Some(VECTOR);
+        self.reader.bytes(is_vector.into())?;
+        let scalar = Encoding::Primitive(match self.reader.u8()? {
             SYSTEM_TYPE => Primitive::String,
             BOXED => Primitive::Object,
-            ENUM => self.underlying_type_by_name(read_text(reader)?)?,
+            ENUM => self.named_type().and_then(|id| self.underlying_type(id))?,
             code => {
-                Primitive::from_element_type(code).ok_or_else(|| reader.error("has an argument of no known type"))?
+                Primitive::from_element_type(code).ok_or_else(|| self.reader.error("has a type of no known kind"))?
             }
         });
         Ok(if is_vector { Encoding::Vector(Box::new(scalar)) } else { scalar })
     }
 
     /// The name is as reflection writes it: `Namespace.Outer+Nested`, then the assembly if that is another.
-    fn underlying_type_by_name(&self, path: &str) -> Result<Primitive> {
+    fn named_type(&mut self) -> Result<Option<TypeDefId>> {
         let mut found = None;
-        for part in path.split('+') {
+        for part in self.text()?.split('+') {
             let (namespace, name) = part.rsplit_once('.').unwrap_or(("", part));
-            found = self.find_type(found, TypeName::new(namespace, name))?;
+            found = self.module.find_type(found, TypeName::new(namespace, name))?;
             if found.is_none() {
                 break;
             }
         }
-        found.map_or(Ok(Primitive::Int32), |id| self.underlying_type(id.into()))
+        Ok(found)
     }
 
-    fn read_value(&self, reader: &mut Reader, encoding: &Encoding, depth: usize) -> Result<Value> {
+    fn value(&mut self, encoding: &Encoding, depth: usize) -> Result<Value> {
         if depth > MAX_NESTING {
-            return Err(reader.error(format_args!("nests values more than {MAX_NESTING} deep")));
+            return Err(self.reader.error(format_args!("nests values more than {MAX_NESTING} deep")));
         }
         match encoding {
-            Encoding::Primitive(Primitive::String) if reader.peek() == Some(NULL_STRING) => {
-                reader.u8().map(|_| Value::Null)
+            Encoding::Primitive(Primitive::String) if self.reader.peek() == Some(NULL_STRING) => {
+                self.reader.u8().map(|_| Value::Null)
             }
-            Encoding::Primitive(Primitive::String) => Ok(Value::String(read_text(reader)?.to_owned())),
-            Encoding::Primitive(Primitive::Object) => {
-                let boxed = self.read_encoding(reader)?;
-                self.read_value(reader, &boxed, depth + 1)
-            }
-            Encoding::Primitive(number) => read_number(reader, *number),
-            Encoding::Vector(element) => match reader.u32()? {
+            Encoding::Primitive(Primitive::String) => Ok(Value::String(self.text()?.to_owned())),
+            Encoding::Primitive(Primitive::Object) => self.encoding().and_then(|boxed| self.value(&boxed, depth + 1)),
+            Encoding::Primitive(number) => read_number(&mut self.reader, *number),
+            Encoding::Vector(element) => match self.reader.u32()? {
                 u32::MAX => Ok(Value::Null),
-                count => (0..count)
-                    .map(|_| self.read_value(reader, element, depth + 1))
-                    .collect::<Result<_>>()
-                    .map(Value::Array),
+                count => (0..count).map(|_| self.value(element, depth + 1)).collect::<Result<_>>().map(Value::Array),
             },
         }
     }
-}
-
-fn read_text<'a>(reader: &mut Reader<'a>) -> Result<&'a str> {
-    let bytes = reader.blob()?;
-    reader.text(bytes)
 }
 
 fn read_number(reader: &mut Reader, primitive: Primitive) -> Result<Value> {

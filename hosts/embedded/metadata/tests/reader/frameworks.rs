@@ -37,6 +37,12 @@ fn a_facade_forwards_what_its_reference_assembly_defines() {
 }
 
 #[test]
+fn an_attribute_with_a_long_enum_of_another_assembly_is_not_taken_for_damage() {
+    let errors = Walk::of(&Module::open(&framework("System.Net.Mail.dll")).unwrap()).errors;
+    assert!(!errors.is_empty() && errors.iter().all(|error| error.kind() == ErrorKind::Unsupported), "{errors:#?}");
+}
+
+#[test]
 fn the_output_of_ilasm_reads() {
     let source = Source::read(&project_path("tests/fixtures/BadToken.il")).unwrap();
     let module = Module::open(&SDK.compile("BadToken", &[source]).unwrap()).unwrap();
