@@ -7,46 +7,91 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use jit::Config;
+use jit::log::Log;
+use jit::pattern::Patterns;
 use libtest_mimic::{Arguments, Trial};
 use xtask::Program;
 
 use crate::harness::{LogLine, SDK, force_collections, read_log, run, thru};
 
-type Setting = (&'static str, fn(&mut Command) -> &mut Command);
+/// What runs the program's methods.
+#[derive(Clone, Copy, PartialEq)]
+enum Runner {
+    Plugin,
+    Jit,
+    Interp,
+    Tiered,
+    /// The embedded runtime compiles those that [`compiled_in_mix`] names, and interprets the others.
+    Mixed,
+}
+
+type Setting = (&'static str, Runner, fn(&mut Command) -> &mut Command);
 const SETTINGS: &[Setting] = &[
-    ("plain", |thru| thru),
-    ("verify", |thru| thru.env("THRU_STRESS", "verify").env("DOTNET_TieredCompilation", "0")),
-    ("regs", |thru| thru.env("THRU_STRESS", "regs,verify")),
-    ("spill", |thru| thru.env("THRU_STRESS", "spill,verify")),
-    ("collections", force_collections),
-    ("collections_regs_spill", |thru| force_collections(thru).env("THRU_STRESS", "regs,spill")),
+    ("plain", Runner::Plugin, |thru| thru),
+    ("verify", Runner::Plugin, |thru| thru.env("THRU_STRESS", "verify").env("DOTNET_TieredCompilation", "0")),
+    ("regs", Runner::Plugin, |thru| thru.env("THRU_STRESS", "regs,verify")),
+    ("spill", Runner::Plugin, |thru| thru.env("THRU_STRESS", "spill,verify")),
+    ("collections", Runner::Plugin, force_collections),
+    ("collections_regs_spill", Runner::Plugin, |thru| force_collections(thru).env("THRU_STRESS", "regs,spill")),
+    ("embedded_jit", Runner::Jit, |thru| thru.env("THRU_STRESS", "verify")),
+    ("embedded_jit_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "gc")),
+    ("embedded_regs_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "regs,verify,gc")),
+    ("embedded_spill_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "spill,verify,gc")),
+    ("embedded_interp", Runner::Interp, |thru| thru.env("THRU_STRESS", "verify")),
+    ("embedded_interp_gc", Runner::Interp, |thru| thru.env("THRU_STRESS", "gc")),
+    ("embedded_tiered", Runner::Tiered, |thru| thru),
+    ("embedded_tiered_gc", Runner::Tiered, |thru| thru.env("THRU_STRESS", "gc")),
+    ("embedded_mixed", Runner::Mixed, |thru| thru),
+    ("embedded_mixed_gc", Runner::Mixed, |thru| thru.env("THRU_STRESS", "gc")),
 ];
+
+/// These allocate millions of times, so a collection at each allocation makes a slow test.
+const HEAVY_ALLOCATORS: &[&str] = &["gc_old_to_young"];
 
 fn main() -> Result<()> {
     let mut trials = Vec::new();
-    // .NET itself crashes on the programs of that group.
-    for program in Program::all()?.into_iter().filter(|program| program.group != "embedded-only") {
-        let modes = Config::eh_modes();
+    let modes = Config::eh_modes();
+    for program in Program::all()? {
         // By default each setting runs in one mode. The pairing turns with the program's name, so that all pairs occur.
         let turn: usize = program.name.bytes().map(usize::from).sum();
-        for (mode_number, &mode) in modes.iter().enumerate() {
-            for (setting_number, setting) in SETTINGS.iter().enumerate() {
+        for (setting_number, setting) in SETTINGS.iter().enumerate() {
+            if program.group == if setting.1 == Runner::Plugin { "embedded-only" } else { "dotnet-only" } {
+                continue;
+            }
+            let is_slow = setting.0.ends_with("_gc") && HEAVY_ALLOCATORS.contains(&program.name.as_str());
+            for (mode_number, &mode) in modes.iter().enumerate() {
                 let is_chosen = (turn + setting_number) % modes.len() == mode_number;
                 let name = format!("{}::{}::{mode}::{}", program.group, program.name, setting.0);
-                let program = program.clone();
-                let test = move || Ok(check(&program, mode, setting).map_err(|error| format!("{error:#}"))?);
-                trials.push(Trial::test(name, test).with_ignored_flag(!is_chosen));
+                let (program, mix) = (program.clone(), compiled_in_mix(&program, mode_number));
+                let test = move || Ok(check(&program, mode, setting, mix).map_err(|error| format!("{error:#}"))?);
+                trials.push(Trial::test(name, test).with_ignored_flag(is_slow || !is_chosen));
             }
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
 }
 
-fn check(program: &Program, mode: &str, (_, configure): &Setting) -> Result<()> {
+/// A program that is written for the mix has two sides. The others are divided by the first letter of each method.
+fn compiled_in_mix(program: &Program, turn: usize) -> &'static str {
+    match turn % 2 {
+        _ if program.name.starts_with("mixed_") => "*[Left]:*",
+        0 => "A* C* E* G* I* K* M* O* Q* S* U* W* Y* get_*",
+        _ => "B* D* F* H* J* L* N* P* R* T* V* X* Z* .ctor",
+    }
+}
+
+fn check(program: &Program, mode: &str, &(_, runner, configure): &Setting, mix: &str) -> Result<()> {
     let log = tempfile::NamedTempFile::new()?;
+    let (host, switches): (_, &[_]) = match runner {
+        Runner::Plugin => ("dotnet", &[("THRU_METHODS", "all")]),
+        Runner::Jit => ("embedded", &[("THRU_TIER", "jit")]),
+        Runner::Interp => ("embedded", &[("THRU_TIER", "interp")]),
+        Runner::Tiered => ("embedded", &[("THRU_TIER", "tiered")]),
+        Runner::Mixed => ("embedded", &[("THRU_TIER", "tiered"), ("THRU_METHODS", mix)]),
+    };
     let mut thru = thru();
-    thru.args(["run", "--host", "dotnet"]).arg(program.compile(&SDK)?);
-    configure(&mut thru).env("THRU_EH", mode).env("THRU_METHODS", "all").env("THRU_LOG", log.path());
+    thru.args(["run", "--host", host]).arg(program.compile(&SDK)?).envs(switches.iter().copied());
+    configure(&mut thru).env("THRU_EH", mode).env("THRU_LOG", log.path());
     let outcome = run(&mut thru);
 
     let (stdout, code) = (program.expected_stdout()?, program.expected_exit_code()?);
@@ -58,8 +103,12 @@ fn check(program: &Program, mode: &str, (_, configure): &Setting) -> Result<()> 
         outcome.stderr
     );
 
-    // RyuJIT gives the right output too, so the output alone proves nothing.
-    let log = read_log(log.path());
+    // RyuJIT or the other tier gives the right output too, so the output alone proves nothing.
+    check_declines(program, &read_log(log.path()))?;
+    if runner == Runner::Plugin { Ok(()) } else { check_tiers(runner, &Patterns::parse(mix), &Log::read(log.path())?) }
+}
+
+fn check_declines(program: &Program, log: &[LogLine]) -> Result<()> {
     // The runtime makes up its stubs, and books them to the assembly that needs them.
     let is_own = |line: &LogLine| line.assembly == program.name && !line.method.contains(":IL_STUB_");
     let is_fault =
@@ -67,5 +116,22 @@ fn check(program: &Program, mode: &str, (_, configure): &Setting) -> Result<()> 
     let faults: Vec<_> = log.iter().filter(is_fault).map(|line| format!("{}: {}", line.method, line.reason)).collect();
     ensure!(faults.is_empty(), "ThruJIT declined:\n{}", faults.join("\n"));
     ensure!(log.iter().any(|line| is_own(line) && line.method.contains(":Main(")), "the log does not have Main");
+    Ok(())
+}
+
+fn check_tiers(runner: Runner, mix: &Patterns, log: &[jit::log::LogLine]) -> Result<()> {
+    for line in log {
+        let is_compiled = match runner {
+            Runner::Plugin | Runner::Jit => true,
+            Runner::Interp => false,
+            Runner::Tiered => line.tier == "jit",
+            Runner::Mixed => mix.matches(&line.assembly, &line.method),
+        };
+        let expected = if is_compiled { ("jit", "native") } else { ("interp", "interpreter") };
+        ensure!((line.tier.as_str(), line.backend.as_str()) == expected, "expected {expected:?} in {line:?}");
+    }
+    let has = |tier: &str| log.iter().any(|line| line.tier == tier);
+    ensure!(runner != Runner::Tiered || has("interp"), "nothing was interpreted");
+    ensure!(runner != Runner::Mixed || has("interp") && has("jit"), "only one tier ran");
     Ok(())
 }
