@@ -93,7 +93,7 @@ const EH_MODES: &[(&str, EhMode)] =
 
 const TIERS: &[(&str, Tier)] = &[("jit", Tier::Jit), ("interp", Tier::Interp), ("tiered", Tier::Tiered)];
 
-const SIZES: (&str, RangeInclusive<u64>) = ("sizes from 1M to 1024G, such as 64M", 1 << 20..=1 << 40);
+const SIZES: (&str, RangeInclusive<u64>) = ("sizes from 1M to 15G, such as 64M", 1 << 20..=15 << 30);
 
 type StressFlag = fn(&mut Config) -> &mut bool;
 const STRESS_FLAGS: &[(&str, StressFlag)] = &[
@@ -358,7 +358,7 @@ mod tests {
         assert!(config.stress_gc && config.stats);
         assert_eq!(config.options().stress, Stress::default());
         assert_eq!(parse(&["THRU_HEAP_LIMIT=2097152"]).heap_limit, parse(&["THRU_HEAP_LIMIT=2048K"]).heap_limit);
-        for bad in ["0", "64", "M", "1.5G", "-1M", "1025G", "99999999999999999G", "64Q"] {
+        for bad in ["0", "64", "M", "1.5G", "-1M", "16G", "99999999999999999G", "64Q"] {
             assert!(error(&format!("THRU_HEAP_LIMIT={bad}")).ends_with(SIZES.0), "{bad}");
         }
     }

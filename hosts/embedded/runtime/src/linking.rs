@@ -1,6 +1,5 @@
 //! The addresses that the loader puts into code and vtables, and what runs when a call first goes through one.
 
-use std::cell::Cell;
 use std::mem::offset_of;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::{LazyLock, Mutex};
@@ -18,18 +17,6 @@ use crate::object::Object;
 use crate::thread::Local;
 use crate::world::lock;
 use crate::{helpers, runtime, system};
-
-thread_local! {
-    static IS_FOR_INTERPRETER: Cell<bool> = const { Cell::new(false) };
-}
-
-/// The plans that `import` gets are those that the interpreter can follow.
-pub(crate) fn for_interpreter<R>(import: impl FnOnce() -> R) -> R {
-    IS_FOR_INTERPRETER.set(true);
-    let result = import();
-    IS_FOR_INTERPRETER.set(false);
-    result
-}
 
 pub(crate) struct Linker {
     enter_method: usize,
@@ -85,9 +72,6 @@ impl loader::Linker for Linker {
     }
 
     fn allocation(&self, class: Class, handle: Lookup, helper: EntryPoint) -> Allocation {
-        if IS_FOR_INTERPRETER.get() {
-            return Allocation::Helper { entry: helper, class: handle };
-        }
         let buffer = arch::local_offset() as i32 + offset_of!(Local, buffer) as i32;
         let plan =
             BumpPlan { buffer, base_bytes: class.shape().base_bytes, element_bytes: class.shape().element_bytes };

@@ -169,7 +169,7 @@ impl Request {
         options.architecture = arch::ARCHITECTURE;
         let host = runtime.loader().host(false);
         let result = jit::catch_panic(|| {
-            let function = linking::for_interpreter(|| jit::import_placed(&host, self.method.jit_handle(), &options))?;
+            let function = jit::import_placed(&host, self.method.jit_handle(), &options)?;
             interpreter::Method::new(&function, self.method.handle())
                 .map_err(|error| Decline::new(DeclineKind::Limit, error.to_string()))
         });
