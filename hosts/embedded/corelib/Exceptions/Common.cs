@@ -5,6 +5,7 @@ public class SystemException : Exception
     const string Default = "System error.";
     public SystemException() : this(null, null) { }
     public SystemException(string message) : this(message, null) { }
+    [MethodImpl(AggressiveInlining)]
     public SystemException(string message, Exception innerException)
         : base(message ?? Default, innerException) => Code = 0x80131501;
 }

@@ -10,6 +10,7 @@ namespace System
         public Exception() { }
         public Exception(string message) => _message = message;
 
+        [MethodImpl(AggressiveInlining)]
         public Exception(string message, Exception innerException)
         {
             _message = message;

@@ -4,7 +4,8 @@ namespace System.Text;
 static class CompositeFormat
 {
     public static string Text<T>(T value, string format) =>
-        value is IFormattable ? ((IFormattable)value).ToString(format, null) : value?.ToString();
+        typeof(T).IsPrimitive && format == null ? value.ToString() :
+        value is IFormattable formattable ? formattable.ToString(format, null) : value?.ToString();
 
     public static StringBuilder Append(StringBuilder text, Chars format, ReadOnlySpan<object> arguments)
     {

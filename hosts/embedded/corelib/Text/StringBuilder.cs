@@ -38,7 +38,12 @@ public sealed class StringBuilder
     public string ToString(int startIndex, int length) => string.From(Text.Slice(startIndex, length));
     public bool Equals(StringBuilder sb) => sb != null && Equals(sb.Text);
     public bool Equals(ReadOnlySpan<char> span) => span.SequenceEqual(Text);
-    public StringBuilder Clear() => Remove(0, _length);
+
+    public StringBuilder Clear()
+    {
+        _length = 0;
+        return this;
+    }
 
     public int EnsureCapacity(int capacity)
     {
@@ -54,7 +59,8 @@ public sealed class StringBuilder
 
     public StringBuilder Append(char value)
     {
-        Extend(1) = value;
+        if (_length == _buffer.Length) Grow(_length + 1);
+        _buffer[_length++] = value;
         return this;
     }
 
@@ -166,8 +172,11 @@ public sealed class StringBuilder
     ref char Extend(int count)
     {
         if (count > _buffer.Length - _length) Grow(checked(_length + count));
-        _length += count;
-        return ref new Span<char>(_buffer, _length - count, count)._reference;
+        // The copies keep a racing thread from moving the range outside the buffer.
+        (char[] buffer, int start) = (_buffer, _length);
+        Check.Slice(start, count, buffer.Length);
+        _length = start + count;
+        return ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(buffer), start);
     }
 
     void Grow(int least) => Array.Resize(ref _buffer, Growth.Next(_buffer.Length, least));
