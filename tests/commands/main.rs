@@ -3,6 +3,7 @@
 mod compilers;
 mod declining;
 mod demo;
+mod embedded;
 mod frameworks;
 #[path = "../harness.rs"]
 mod harness;

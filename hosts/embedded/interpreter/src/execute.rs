@@ -8,9 +8,6 @@ use crate::code::{At, Branch, Bytes, Call, Element, Inst, Operands, Register, St
 use crate::memory::{self, pointer};
 use crate::{Activation, Arguments, Label, Outcome, Results, Runtime, Thread};
 
-/// Past this, threads that run one loop stop competing for its counter.
-const MAX_BACK_EDGES: u32 = 1 << 20;
-
 /// How an activation ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum End {
@@ -203,10 +200,6 @@ pub(crate) unsafe fn run(
                 Inst::Poll => poll(thread, runtime, activation, inst),
                 Inst::Jump(distance) => next = next.offset(distance as isize),
                 Inst::Loop(distance) => {
-                    let count = method.back_edges();
-                    if count < MAX_BACK_EDGES {
-                        method.back_edges.store(count + 1, Ordering::Relaxed);
-                    }
                     poll(thread, runtime, activation, inst);
                     next = next.offset(distance as isize);
                 }

@@ -1,7 +1,5 @@
 //! A translated method.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-
 use cranelift_entity::PrimaryMap;
 use ir::{Function, Region};
 
@@ -28,7 +26,6 @@ pub struct Method {
     pub(crate) has_this: bool,
     pub(crate) has_return_buffer: bool,
     pub(crate) has_loop: bool,
-    pub(crate) back_edges: AtomicU32,
 }
 
 /// An instruction at which an activation can be stopped.
@@ -77,11 +74,6 @@ impl Method {
 
     pub fn has_loop(&self) -> bool {
         self.has_loop
-    }
-
-    /// How many back edges have been taken. It stops at about a million, and threads that race may lose counts.
-    pub fn back_edges(&self) -> u32 {
-        self.back_edges.load(Ordering::Relaxed)
     }
 
     /// The size of its instructions.

@@ -78,10 +78,6 @@ impl Loader {
         self.add(Module::open(path)?)
     }
 
-    pub fn open_bytes(&'static self, bytes: &'static [u8]) -> Result<Assembly> {
-        self.add(Module::from_static("a built-in assembly", bytes)?)
-    }
-
     pub fn core_class(&self, namespace: &str, name: &str) -> Result<Class> {
         self.core().class(namespace, name)
     }

@@ -7,8 +7,6 @@ mod operations;
 mod words;
 mod writer;
 
-use std::sync::atomic::AtomicU32;
-
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use ir::{Block, FlowGraph, Function, Handler, HandlerKind, Op, Place, Region, RegionKind, Terminator};
 
@@ -57,7 +55,6 @@ pub(crate) fn method(function: &Function, owner: usize) -> Result<Method, FrameT
         has_this: function.signature.has_this,
         has_return_buffer: entry.insts.iter().any(|inst| inst.op == Op::Incoming(Place::ReturnBuffer)),
         has_loop: graph.has_cycle(),
-        back_edges: AtomicU32::new(0),
         code: writer.code.into(),
         sites: writer.sites.into(),
         frame: writer.words.finish()?,

@@ -154,7 +154,7 @@ fn each_condition_branches_both_ways() {
 }
 
 #[test]
-fn back_edges_are_counted_and_poll() {
+fn back_edges_poll() {
     let mock = Mock::new(&["function ()
         block0:
             v0:i32 = copy 0
@@ -177,10 +177,10 @@ fn back_edges_are_counted_and_poll() {
         "]);
     assert_eq!(mock.run(&[]), Ok(5));
     assert!(mock.methods[0].has_loop());
-    assert_eq!((mock.methods[0].back_edges(), mock.safepoints.get()), (7, 8));
+    assert_eq!(mock.safepoints.get(), 8);
     mock.stop.store(false, Ordering::Relaxed);
     assert_eq!(mock.run(&[]), Ok(5));
-    assert_eq!((mock.methods[0].back_edges(), mock.safepoints.get()), (14, 8));
+    assert_eq!(mock.safepoints.get(), 8);
 }
 
 #[test]

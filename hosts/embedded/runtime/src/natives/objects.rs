@@ -82,11 +82,11 @@ pub(crate) extern "C" fn collect(generation: i32) {
     });
 }
 
-/// By the numbers of `HeapStatistic`.
+/// By the numbers of `HeapStatistic`. A collection counts for its oldest generation only.
 pub(crate) extern "C" fn heap_statistic(which: u32) -> u64 {
     let statistics = lock(&runtime().memory.heap).statistics();
     let [young, middle, old] = statistics.collections;
-    [young, middle, old, statistics.allocated_bytes, statistics.used_bytes as u64][which as usize]
+    [young - middle, middle - old, old, statistics.allocated_bytes, statistics.used_bytes as u64][which as usize]
 }
 
 pub(crate) extern "C" fn generation(object: Object) -> u32 {

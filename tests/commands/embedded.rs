@@ -1,0 +1,109 @@
+//! How a program starts and ends on the embedded runtime.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use xtask::{Source, project_path};
+
+use crate::harness::{Outcome, SDK, read_log, run, thru};
+use crate::{fails_with, succeeds};
+
+static SOURCE: LazyLock<Source> = LazyLock::new(|| Source::read(&project_path("tests/fixtures/Endings.cs")).unwrap());
+static APP: LazyLock<PathBuf> =
+    LazyLock::new(|| SDK.compile_with("Endings", std::slice::from_ref(&*SOURCE), &["-debug:embedded"]).unwrap());
+
+fn ending(name: &str) -> Command {
+    let mut thru = thru();
+    thru.args(["run", "--host", "embedded"]).arg(&*APP).arg(name);
+    thru
+}
+
+fn in_each_tier(name: &str) -> [Outcome; 2] {
+    ["jit", "interp"].map(|tier| run(ending(name).env("THRU_TIER", tier).env("THRU_HEAP_LIMIT", "4M")))
+}
+
+#[track_caller]
+fn aborts_with(name: &str, parts: &[&str]) {
+    for outcome in in_each_tier(name) {
+        assert!(outcome.code == 134 && parts.iter().all(|part| outcome.stderr.contains(part)), "{outcome:?}");
+    }
+}
+
+#[test]
+fn arguments_input_and_exit_code_belong_to_the_program() {
+    let folder = tempfile::Builder::new().prefix("my app é ").tempdir().unwrap();
+    let (app, input) = (folder.path().join("other name.exe"), folder.path().join("input"));
+    fs::copy(&*APP, &app).unwrap();
+    fs::write(&input, "typé\r\nmore").unwrap();
+    let mut thru = thru();
+    thru.args(["run", "--host", "embedded"])
+        .arg(app)
+        .args(["echo", "--help", "a 😀"])
+        .stdin(File::open(input).unwrap());
+    let outcome = run(&mut thru);
+    assert_eq!((outcome.code, &*outcome.stdout, &*outcome.stderr), (3, "echo|--help|a 😀:typé\n", ""));
+    assert_eq!(run(&mut ending("exit")).code, 7);
+}
+
+#[test]
+fn the_process_waits_for_foreground_threads_only() {
+    assert_eq!(succeeds(&mut ending("late")), "late\n");
+    assert_eq!(succeeds(&mut ending("background")), "");
+}
+
+#[test]
+fn an_unhandled_exception_prints_its_trace_with_lines() {
+    let line = SOURCE.text.lines().position(|line| line.ends_with("// Fails")).unwrap() + 1;
+    let head = "Unhandled exception. System.InvalidOperationException: at last\n   at Endings.Fail(String when) in ";
+    aborts_with("unhandled", &[head, &format!("Endings.cs:line {line}\n   at Endings.Main(String[] args) in ")]);
+    aborts_with("thread", &["InvalidOperationException: elsewhere"]);
+}
+
+#[test]
+fn a_stack_overflow_is_named() {
+    aborts_with("overflow", &["Stack overflow."]);
+}
+
+#[test]
+fn a_full_heap_throws_and_the_program_can_go_on() {
+    for outcome in in_each_tier("full") {
+        let message = "The heap has reached its limit of 4 MiB. THRU_HEAP_LIMIT sets that.\n";
+        assert_eq!((outcome.code, outcome.stdout), (0, message.repeat(2)), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn what_the_runtime_lacks_is_named_with_the_way_out() {
+    aborts_with("missing", &["MissingMethodException", "String.Normalize", "--host dotnet"]);
+    aborts_with("native", &["Endings:Native", "--host dotnet"]);
+}
+
+#[test]
+fn a_method_that_the_compiler_fails_on_is_interpreted() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    assert_eq!(succeeds(ending("shared").env("THRU_PANIC", "Endings:Main").env("THRU_LOG", log.path())), "4\n");
+    assert!(fs::read_to_string(log.path()).unwrap().contains("compiler bug: THRU_PANIC"));
+    assert!(read_log(log.path()).iter().any(|line| line.method.contains(":Main(") && line.backend == "interpreter"));
+}
+
+#[test]
+fn references_share_a_body_and_the_statistics_say_so() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let outcome = run(ending("shared").env("THRU_STATS", "1").env("THRU_LOG", log.path()));
+    assert_eq!(read_log(log.path()).iter().filter(|line| line.method.starts_with("Endings:Count")).count(), 2);
+    let saved = outcome.stderr.split_once("generic sharing saved ").and_then(|(_, rest)| rest.split(' ').next());
+    assert!(saved.unwrap().parse::<u32>().unwrap() >= 2, "{}", outcome.stderr);
+}
+
+#[test]
+fn a_file_that_is_no_program_is_refused() {
+    let embedded = |file: &str| {
+        let mut thru = thru();
+        thru.args(["run", "--host", "embedded"]).arg(project_path(file));
+        thru
+    };
+    fails_with(&mut embedded("README.md"), &["README.md"]);
+    fails_with(&mut embedded("hosts/embedded/corelib/System.Private.CoreLib.dll"), &["no entry point"]);
+}
