@@ -85,7 +85,8 @@ fn a_method_that_the_compiler_fails_on_is_interpreted() {
     let log = tempfile::NamedTempFile::new().unwrap();
     assert_eq!(succeeds(ending("shared").env("THRU_PANIC", "Endings:Main").env("THRU_LOG", log.path())), "4\n");
     assert!(fs::read_to_string(log.path()).unwrap().contains("compiler bug: THRU_PANIC"));
-    assert!(read_log(log.path()).iter().any(|line| line.method.contains(":Main(") && line.backend == "interpreter"));
+    let last = jit::log::Log::read(log.path()).unwrap().into_iter().rfind(|line| line.method.contains(":Main("));
+    assert_eq!(last.unwrap().backend, "interpreter");
 }
 
 #[test]
