@@ -44,7 +44,7 @@ fn a_pattern_that_matches_nothing_offers_the_nearest_names(host: &str) {
 fn a_running_program_obeys_the_dotnet_switches() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut thru = thru();
-    thru.env("DOTNET_JitDisasm", "Enreg::Run").env("DOTNET_JitStdOutFile", file.path());
+    thru.env("THRU_METHODS", "eh").env("DOTNET_JitDisasm", "Enreg::Run").env("DOTNET_JitStdOutFile", file.path());
     assert!(!succeeds(thru.arg("run").arg(program("enreg"))).contains("listing"));
     let listing = fs::read_to_string(file.path()).unwrap();
     assert!(

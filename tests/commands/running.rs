@@ -49,7 +49,7 @@ fn after_thru_env_dotnet_runs_under_the_plugin() {
     // Twice, because a second shell inherits the first one's exports.
     let script = r#"eval "$("$0" env)" && eval "$("$0" env)" && dotnet --list-sdks && dotnet "$1""#;
     let mut shell = command("sh");
-    shell.args(["-c", script, env!("CARGO_BIN_EXE_thru")]).arg(fixture("Echo.cs"));
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_thru")]).arg(fixture("Echo.cs")).env("THRU_METHODS", "eh");
     assert!(succeeds(shell.env("XDG_CACHE_HOME", home.path()).env("THRU_LOG", &log)).contains("10.0."));
     assert!(read_log(&log).iter().any(|line| line.method.starts_with("Echo:Main") && line.outcome == "compiled"));
     assert_eq!(fs::read_dir(home.path().join("thrujit/roots")).unwrap().count(), 1);

@@ -12,7 +12,7 @@ struct Pair
 {
     public int A, B;
     public int GoneSum() => A + B;
-    public void GoneBump() { A++; B += A; }
+    [MethodImpl(AggressiveInlining)] public void GoneBump() { A++; B += A; }
 }
 
 struct Guard : IDisposable

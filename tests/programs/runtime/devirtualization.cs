@@ -21,7 +21,7 @@ sealed class Maker<T> : IMaker<T> where T : new() { public T Make() => new T(); 
 struct Counter : IShape
 {
     public int Count;
-    public int Sides() => ++Count;
+    [MethodImpl(AggressiveInlining)] public int Sides() => ++Count;
 }
 
 struct Named<T> : IShape { public int Sides() => typeof(T).Name.Length; }

@@ -2,7 +2,7 @@
 
 use ir::Address;
 
-use crate::host::{CallPlan, IlType, InlineCandidate, NotInlined};
+use crate::host::{CallPlan, Construction, IlType, InlineCandidate, NotInlined};
 use crate::import::Builder;
 use crate::import::heat::Heat;
 use crate::import::place::Item;
@@ -88,7 +88,11 @@ pub(super) fn judge(
         (MAX_AGGRESSIVE, 16)
     } else {
         let Gains { frees_struct, bonus } = gains(builder, plan, operands, heat);
-        match (heat, frees_struct) {
+        // What makes an enumerator or a span tells the loop where it starts and ends.
+        let makes_struct = matches!(plan.construction, Some(Construction::Value(_)))
+            || matches!(plan.signature.result, Some(IlType::Struct(_)));
+        let prepares_loop = heat == Heat::Ordinary && makes_struct && !builder.inliner.looped_slots.is_empty();
+        match (if prepares_loop { Heat::Warm } else { heat }, frees_struct) {
             (Heat::Cold, false) => (ACCESSOR, 1),
             (Heat::Cold, true) => (100, 12),
             (Heat::Ordinary, false) if callee.is_aggressive => (MAX_AGGRESSIVE_UNPROVEN, 1),

@@ -79,7 +79,7 @@ fn a_struct_result_reaches_its_local_only_after_the_call() {
 #[test]
 fn a_bumped_array_has_a_known_size_and_length_and_is_not_null() {
     let function = import(&on_integer(IlType::I32, &[LDC_1, NEWARR, 1, 0, 0, 1, LDLEN, RET])).unwrap();
-    let [&Op::Bump { bytes, length: Some(length), .. }, Op::Call(_), Op::Copy(_)] =
+    let [Op::Param(_), &Op::Bump { bytes, length: Some(length), .. }, Op::Call(_), Op::Copy(_)] =
         ops(&function).collect::<Vec<_>>()[..]
     else {
         panic!("{function}")
@@ -92,7 +92,7 @@ fn a_bumped_array_has_a_known_size_and_length_and_is_not_null() {
 fn an_interpreter_only_calls_the_allocator() {
     let mock = on_integer(IlType::I32, &[LDC_1, NEWARR, 1, 0, 0, 1, LDLEN, RET]);
     let function = super::import_with(&mock, MethodHandle(0), &Options::default(), false).unwrap();
-    assert!(matches!(ops(&function).collect::<Vec<_>>()[..], [Op::Call(_)]), "{function}");
+    assert!(matches!(ops(&function).collect::<Vec<_>>()[..], [Op::Param(_), Op::Call(_)]), "{function}");
 }
 
 #[test]
