@@ -17,6 +17,7 @@ pub mod pattern;
 mod payoff;
 mod pipeline;
 mod ssa;
+mod target;
 mod weights;
 mod writer;
 mod x64;

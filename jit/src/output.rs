@@ -1,11 +1,12 @@
 //! A compiled method, in a form that belongs to no host. Offsets are in bytes from the start of the code, and
-//! registers are hardware numbers.
+//! registers are hardware numbers: on AArch64 0 to 30 for `x`, and 32 + n for `d`n.
 
 use std::ops::Range;
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CompiledMethod {
+    pub instruction_set: InstructionSet,
     /// The main body, then the funclets. It must be placed at a multiple of `alignment`.
     pub code: Vec<u8>,
     pub alignment: u32,
@@ -23,12 +24,26 @@ pub struct CompiledMethod {
     pub annotations: Annotations,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InstructionSet {
+    #[default]
+    X64,
+    A64,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Relocation {
     /// The 32 bits at `at` in the code become `target - (address of at + 4 + trailing)`.
     /// `trailing` is the number of bytes of the instruction that follow the field.
     Relative32 { at: u32, trailing: u8, target: RelocationTarget },
+    /// The low 26 bits of the `b` or `bl` at `at` become `(target - address of at) / 4`.
+    Branch26 { at: u32, target: RelocationTarget },
+    /// The `adrp` at `at` gets the distance from its own page of 4 KiB to the target's.
+    Page21 { at: u32, target: RelocationTarget },
+    /// Bits 10 to 21 of the `add`, load or store at `at` become `target % 4096 >> shift`.
+    PageOffset12 { at: u32, shift: u8, target: RelocationTarget },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +90,11 @@ pub enum PrologAction {
     },
     Allocate {
         bytes: u32,
+    },
+    /// The register's 8 bytes are stored this far below the caller's stack pointer.
+    Save {
+        register: u8,
+        below_caller_sp: u32,
     },
     /// The frame register becomes the stack pointer plus `offset`, a multiple of 16. Recorded only where the stack
     /// pointer moves after the prolog, so that unwinding must start from the frame register.

@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use eh::EhMode;
 use ir::Function;
-use target_lexicon::Architecture;
 
 use crate::host::{Helpers, Host, MethodHandle};
 use crate::output::CompiledMethod;
-use crate::{Decline, DeclineKind, Options, abi, import, opt, payoff, ssa, x64};
+use crate::target::Target;
+use crate::{Decline, DeclineKind, Options, abi, import, opt, payoff, ssa};
 
 struct Phase {
     name: &'static str,
@@ -28,7 +28,7 @@ impl Phase {
 
 const PHASES: &[Phase] = &[
     phase("merge-blocks", |function, _| _ = opt::simplify_flow(function)),
-    phase("place-arguments", |function, _| abi::place(function, &abi::SysV)),
+    phase("place-arguments", |function, options| abi::place(function, Target::of(options).convention)),
     phase("promote-structs", |function, _| opt::promote_structs(function)),
     phase("clone-finallys", |function, _| eh::clone_finallys(function)),
     phase("simplify-flow", |function, _| _ = opt::simplify_flow(function)),
@@ -53,7 +53,7 @@ pub fn compile(host: &dyn Host, method: MethodHandle, options: &Options) -> Resu
 /// The placed form of a method, with nothing inlined or optimised. This is what an interpreter runs.
 pub fn import_placed(host: &dyn Host, method: MethodHandle, options: &Options) -> Result<Function, Decline> {
     let mut function = import::import_with(host, method, options, false)?;
-    abi::place(&mut function, &abi::SysV);
+    abi::place(&mut function, Target::of(options).convention);
     verify("place-arguments", &function, options)?;
     Ok(function)
 }
@@ -65,9 +65,7 @@ fn verify(phase: &str, function: &Function, options: &Options) -> Result<(), Dec
 
 /// Compiles a function that is in the imported form.
 pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -> Result<CompiledMethod, Decline> {
-    if options.architecture != Architecture::X86_64 {
-        return Err(Decline::unsupported(format!("the target {}", options.architecture)));
-    }
+    Target::require(options)?;
     let mut dump = String::new();
     let mut after = |name: &str, function: &Function| {
         if options.dump {
@@ -83,7 +81,7 @@ pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -
     if options.only_for_gain {
         payoff::require_gain(&function)?;
     }
-    let mut method = x64::generate(&mut function, helpers, options)?;
+    let mut method = (Target::of(options).generate)(&mut function, helpers, options)?;
     method.annotations.dump = dump;
     Ok(method)
 }

@@ -2,16 +2,18 @@
 //!
 //! Small structs are taken apart here, field by field, so that their slots can be promoted afterwards.
 
+mod aapcs64;
 mod pieces;
 mod sysv;
 
 use ir::{
-    Access, Address, Arg, Call, FlowGraph, Function, Inst, LayoutId, Op, ParamType, Place, Signature, SlotRole,
-    Terminator, Type, Value,
+    Access, Address, Arg, Call, FlowGraph, Function, Inst, LayoutId, Op, Origin, ParamType, Place, Signature, Slot,
+    SlotRole, Terminator, Type, Value,
 };
 use smallvec::SmallVec;
 
 use crate::writer::Writer;
+pub(crate) use aapcs64::Aapcs64;
 pub(crate) use pieces::chunks;
 pub(crate) use sysv::SysV;
 
@@ -32,6 +34,8 @@ pub(crate) enum Passing {
     Pieces(Pieces),
     /// A whole struct, at this offset among the stack arguments.
     Stack(u32),
+    /// The address of a copy of a struct, which the callee may change. That copy is never in the heap.
+    Copied(Place),
     /// A result that is written through [`Place::ReturnBuffer`].
     Buffer,
 }
@@ -43,19 +47,39 @@ pub(crate) struct Assignment {
     pub stack_bytes: u32,
 }
 
-pub(crate) trait Convention {
+/// The layouts of the structs that are passed as copies.
+fn copied<'a>(types: &'a [ParamType], assignment: &'a Assignment) -> impl Iterator<Item = LayoutId> + 'a {
+    types.iter().zip(&assignment.params).filter_map(|pair| match pair {
+        (&ParamType::Struct(layout), Passing::Copied(_)) => Some(layout),
+        _ => None,
+    })
+}
+
+fn argument_types(function: &Function, call: &Call) -> SmallVec<[ParamType; 8]> {
+    let type_of = |arg: &Arg| match *arg {
+        Arg::Struct(_, layout) => ParamType::Struct(layout),
+        _ => ParamType::Scalar(function.type_of(arg.value())),
+    };
+    call.args.iter().map(type_of).collect()
+}
+
+pub(crate) trait Convention: Sync {
     fn assign(&self, function: &Function, params: &[ParamType], result: Option<ParamType>) -> Assignment;
 
     /// Where a callee hands the address of its return buffer back, if it does.
     fn buffer_result(&self) -> Option<Place>;
 
     fn assign_call(&self, function: &Function, call: &Call, result: Option<ParamType>) -> Assignment {
-        let type_of = |arg: &Arg| match *arg {
-            Arg::Struct(_, layout) => ParamType::Struct(layout),
-            _ => ParamType::Scalar(function.type_of(arg.value())),
-        };
-        let types: SmallVec<[ParamType; 8]> = call.args.iter().map(type_of).collect();
-        self.assign(function, &types, result)
+        self.assign(function, &argument_types(function, call), result)
+    }
+
+    /// Whether a call's stack arguments and copies of structs fit where the function's own lie.
+    fn can_jump(&self, function: &Function, call: &Call) -> bool {
+        let (own, types) = (self.assign_own(function), argument_types(function, call));
+        let theirs = self.assign(function, &types, function.signature.result);
+        let mut spare: Vec<LayoutId> = copied(&function.signature.params, &own).collect();
+        let take = |layout| spare.iter().position(|&own| own == layout).map(|index| spare.swap_remove(index)).is_some();
+        theirs.stack_bytes <= own.stack_bytes && copied(&types, &theirs).all(take)
     }
 
     fn assign_own(&self, function: &Function) -> Assignment {
@@ -68,7 +92,8 @@ pub(crate) fn place(function: &mut Function, convention: &dyn Convention) {
     let graph = FlowGraph::new(function);
     let own = convention.assign_own(function);
     let buffer = matches!(own.result, Some(Passing::Buffer)).then(|| function.add_temporary(Type::I64));
-    let mut placer = Placer { writer: Writer::new(function), convention, own, buffer };
+    let mut placer =
+        Placer { writer: Writer::new(function), convention, own, buffer, received: Vec::new(), copies: Vec::new() };
     for &block in &graph.order {
         let data = &mut placer.writer.function.blocks[block];
         let exits = matches!(data.terminator, Terminator::Return(_) | Terminator::TailCall(_));
@@ -92,7 +117,9 @@ pub(crate) fn place(function: &mut Function, convention: &dyn Convention) {
         }
         match &mut terminator {
             Terminator::Return(results) => *results = placer.results(results.first().copied()),
-            Terminator::TailCall(call) => _ = placer.arguments(call, placer.writer.function.signature.result, buffer),
+            Terminator::TailCall(call) => {
+                _ = placer.arguments(call, placer.writer.function.signature.result, buffer, true)
+            }
             _ => {}
         }
         let data = &mut placer.writer.function.blocks[block];
@@ -105,6 +132,10 @@ struct Placer<'a> {
     convention: &'a dyn Convention,
     own: Assignment,
     buffer: Option<Value>,
+    /// The caller's copies of structs. They are read on entry, and so a tail call can fill them again.
+    received: Vec<(LayoutId, Value)>,
+    /// The slots for the copies that calls pass. All calls share them.
+    copies: Vec<Slot>,
 }
 
 impl Placer<'_> {
@@ -113,7 +144,7 @@ impl Placer<'_> {
             self.writer.function.values[buffer].non_null = true;
             self.writer.push(Some(buffer), Op::Incoming(Place::ReturnBuffer));
         }
-        let mut received = Vec::new();
+        let (mut received, mut copied) = (Vec::new(), Vec::new());
         for inst in params {
             let (Op::Param(index) | Op::StructParam(index, _)) = inst.op else { continue };
             match (&self.own.params[index as usize], inst.op) {
@@ -127,6 +158,11 @@ impl Placer<'_> {
                         .map(|&piece| (slot, piece, self.writer.compute(piece.ty, Op::Incoming(piece.place))));
                     received.extend(values);
                 }
+                (&Passing::Copied(place), Op::StructParam(_, slot)) => {
+                    let address = self.writer.compute(Type::I64, Op::Incoming(place));
+                    self.writer.function.values[address].non_null = true;
+                    copied.push((slot, address));
+                }
                 _ => unreachable!("a parameter is passed as its type says"),
             }
         }
@@ -135,6 +171,28 @@ impl Placer<'_> {
                 (self.writer.function.slot_address(slot, 0), self.writer.function.slots[slot].layout);
             pieces::store(&mut self.writer, address, layout, piece, value);
         }
+        for (slot, from) in copied {
+            let (to, layout) = (self.writer.function.slot_address(slot, 0), self.writer.function.slots[slot].layout);
+            self.copy(to, from, layout);
+            self.received.push((layout, from));
+        }
+    }
+
+    fn copy(&mut self, to: Value, from: Value, layout: LayoutId) {
+        self.writer.push(None, Op::CopyBlock { to: Address::new(to, 0), from: Address::new(from, 0), layout });
+    }
+
+    /// Room for the copy of a struct, after `earlier` others of its layout in the same call.
+    fn room_for_copy(&mut self, layout: LayoutId, earlier: usize, is_tail: bool) -> Value {
+        let mut received = self.received.iter().filter(|&&(own, _)| is_tail && own == layout);
+        if let Some(&(_, address)) = received.nth(earlier) {
+            return address;
+        }
+        let function = &mut *self.writer.function;
+        let known = self.copies.iter().copied().filter(|&slot| function.slots[slot].layout == layout).nth(earlier);
+        let slot = known.unwrap_or_else(|| function.add_slot(layout, Origin::default()));
+        self.copies.extend(known.is_none().then_some(slot));
+        function.slot_address(slot, 0)
     }
 
     fn split(&mut self, address: Value, layout: LayoutId, pieces: &[Piece]) -> SmallVec<[Arg; 2]> {
@@ -148,17 +206,31 @@ impl Placer<'_> {
         Arg::Placed(place, self.writer.function.type_of(value).into(), value)
     }
 
-    fn arguments(&mut self, call: &mut Call, result: Option<ParamType>, buffer: Option<Value>) -> Option<Passing> {
+    fn arguments(
+        &mut self,
+        call: &mut Call,
+        result: Option<ParamType>,
+        buffer: Option<Value>,
+        is_tail: bool,
+    ) -> Option<Passing> {
         let hidden: SmallVec<[Arg; 2]> =
             call.args.iter().copied().filter(|arg| matches!(arg, Arg::Placed(..))).collect();
         call.args.retain(|arg| !matches!(arg, Arg::Placed(..)));
         let assignment = self.convention.assign_call(self.writer.function, call, result);
         let is_buffered = matches!(assignment.result, Some(Passing::Buffer));
+        let mut copied: SmallVec<[LayoutId; 4]> = SmallVec::new();
         for (arg, passing) in std::mem::take(&mut call.args).into_iter().zip(&assignment.params) {
             match (arg, passing) {
                 (Arg::Value(value), &Passing::Scalar(place)) => call.args.push(self.scalar(place, value)),
                 (Arg::Struct(address, layout), Passing::Pieces(pieces)) => {
                     call.args.extend(self.split(address, layout, pieces))
+                }
+                (Arg::Struct(address, layout), &Passing::Copied(place)) => {
+                    let earlier = copied.iter().filter(|&&other| other == layout).count();
+                    let copy = self.room_for_copy(layout, earlier, is_tail);
+                    self.copy(copy, address, layout);
+                    copied.push(layout);
+                    call.args.push(self.scalar(place, copy));
                 }
                 (Arg::Struct(address, layout), &Passing::Stack(offset)) => {
                     match pieces::few_fields(&self.writer.function.layouts[layout], 0..u32::MAX) {
@@ -181,7 +253,7 @@ impl Placer<'_> {
     fn call(&mut self, dst: Option<Value>, mut call: Box<Call>) {
         let struct_result = call.struct_result.take();
         let result = struct_result.map(|(_, layout)| ParamType::Struct(layout));
-        let passing = self.arguments(&mut call, result, struct_result.map(|(address, _)| address));
+        let passing = self.arguments(&mut call, result, struct_result.map(|(address, _)| address), false);
         self.writer.push(dst, Op::Call(call));
         if let (Some(Passing::Pieces(pieces)), Some((address, layout))) = (passing, struct_result) {
             let values: SmallVec<[Value; 2]> =
@@ -201,8 +273,7 @@ impl Placer<'_> {
                 self.split(address, layout, &pieces)
             }
             (Some(Arg::Struct(address, layout)), _, Some(buffer)) => {
-                self.writer
-                    .push(None, Op::CopyBlock { to: Address::new(buffer, 0), from: Address::new(address, 0), layout });
+                self.copy(buffer, address, layout);
                 self.convention.buffer_result().map(|place| self.scalar(place, buffer)).into_iter().collect()
             }
             _ => SmallVec::new(),

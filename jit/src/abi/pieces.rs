@@ -35,6 +35,18 @@ pub(crate) fn chunks(layout: &Layout, range: Range<u32>) -> impl Iterator<Item =
     })
 }
 
+pub(super) fn fields_in_word(layout: &Layout, offset: u32) -> impl Iterator<Item = &Field> {
+    layout.fields.iter().filter(move |field| (offset..offset + 8).contains(&field.offset))
+}
+
+/// The type of an integer register that holds up to 8 bytes of a struct.
+pub(super) fn word_type(layout: &Layout, offset: u32, bytes: u32) -> Type {
+    let is_narrow =
+        bytes <= 4 || !layout.opaque && fields_in_word(layout, offset).all(|field| field.end() <= offset + 4);
+    let reference = fields_in_word(layout, offset).map(|field| field.access.value_type()).find(|ty| ty.is_gc());
+    reference.unwrap_or(if is_narrow { Type::I32 } else { Type::I64 })
+}
+
 fn parts(writer: &Writer, address: Value, layout: LayoutId, piece: Piece) -> Fields {
     let (layout, range) = (&writer.function.layouts[layout], piece.offset..piece.offset + piece.bytes);
     let is_promotable =

@@ -2,6 +2,7 @@
 
 use ir::{Function, Layout, ParamType, Place, Type};
 
+use super::pieces::{fields_in_word, word_type};
 use super::{Assignment, Convention, Passing, Piece, Pieces};
 
 pub(crate) struct SysV;
@@ -45,16 +46,13 @@ impl Supply {
 }
 
 fn eightbyte_type(layout: &Layout, offset: u32, bytes: u32) -> Type {
-    let fields = layout.fields.iter().filter(|field| (offset..offset + 8).contains(&field.offset));
-    let mut types = fields.clone().map(|field| field.access.value_type());
-    let is_narrow = bytes <= 4 || !layout.opaque && fields.clone().all(|field| field.end() <= offset + 4);
-    let is_float = types.clone().map(Type::is_float).reduce(|a, b| a && b) == Some(true);
-    types.find(|ty| ty.is_gc()).unwrap_or(match (is_float, is_narrow) {
-        (true, true) => Type::F32,
-        (true, false) => Type::F64,
-        (false, true) => Type::I32,
-        (false, false) => Type::I64,
-    })
+    let is_float =
+        fields_in_word(layout, offset).map(|field| field.access.value_type().is_float()).reduce(|a, b| a && b);
+    match (word_type(layout, offset, bytes), is_float) {
+        (Type::I32, Some(true)) => Type::F32,
+        (_, Some(true)) => Type::F64,
+        (ty, _) => ty,
+    }
 }
 
 impl Convention for SysV {

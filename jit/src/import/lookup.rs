@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use ir::{Access, Address, Alias, BinaryOp, Cond, Effects, Memory, Op, Type, Value};
 use smallvec::SmallVec;
-use target_lexicon::Architecture;
 
 use super::Builder;
 use crate::Decline;
 use crate::host::{
     ClassInit, ContextSource, HelperCall, Lookup, LookupFallback, ObjectConstant, Result, RuntimeLookup, Symbol,
 };
+use crate::target::Target;
 
 /// Where shared code learns its instantiation.
 #[derive(Clone)]
@@ -162,8 +162,8 @@ pub(super) fn initialize_class(builder: &mut Builder, init: &ClassInit) -> Resul
     }
     let done = init.done.as_ref().map(|flag| {
         let address = Address::new(symbol(builder, flag.address.clone()), 0);
-        // Loads on x86-64 acquire anyway, and a plain one leaves the optimiser free.
-        let volatile = builder.options.architecture != Architecture::X86_64;
+        // Where every load acquires, a plain one leaves the optimiser free.
+        let volatile = !Target::of(builder.options).loads_acquire;
         let flags = builder.load(Access::I32, address, Memory { volatile, ..Memory::valid(Alias::Static) });
         let bit = builder.binary_constant(BinaryOp::And, flags, flag.mask.into());
         let is_done = builder.test_constant(Cond::Ne, bit, 0);

@@ -51,6 +51,7 @@ use method::Method;
 use variables::Variables;
 
 use crate::host::{Host, MethodHandle};
+use crate::target::Target;
 use crate::{Decline, DeclineKind, Options, fold};
 
 /// The largest method that compilers are known to emit has a hundredth of this.
@@ -68,6 +69,7 @@ pub(crate) fn import_with(
     options: &Options,
     is_for_target: bool,
 ) -> Result<ir::Function, Decline> {
+    Target::require(options)?;
     let body = host.method_body(method, None)?;
     if body.il.len() > MAX_IL_BYTES {
         return Err(Decline::new(DeclineKind::Limit, "more than 16 MiB of IL"));

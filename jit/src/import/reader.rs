@@ -198,7 +198,8 @@ impl<'body> Reader<'body> {
             self.stack.entries.push(self.variables.load(builder, Variable::Argument(number)));
         }
         let call = calls::prepare_from_stack(builder, &mut self.stack, &plan)?;
-        if !self.stack.entries.is_empty() || !self.exit.allows_tail_call(builder, &call, plan.signature.result)? {
+        let fits = self.stack.entries.is_empty() && tail_calls::can_jump(builder, &call);
+        if !fits || !self.exit.allows_tail_call(builder, &call, plan.signature.result)? {
             return Err(Decline::invalid("jmp from a method that differs from its target or needs its frame"));
         }
         tail_calls::jump(builder, call);

@@ -6,13 +6,11 @@ use super::layouts::{self, Shape};
 use super::place::{Item, Place};
 use super::{Builder, calls};
 use crate::Decline;
-use crate::abi::{Convention, SysV};
 use crate::host::{CallTarget, IlType, Result, Scope, TailCallPlan};
+use crate::target::Target;
 
-/// Whether the stack arguments fit where the caller's own lie.
 pub(super) fn can_jump(builder: &Builder, call: &Call) -> bool {
-    let function = &builder.function;
-    SysV.assign_call(function, call, function.signature.result).stack_bytes <= SysV.assign_own(function).stack_bytes
+    Target::of(builder.options).convention.can_jump(&builder.function, call)
 }
 
 pub(super) fn jump(builder: &mut Builder, call: Call) {

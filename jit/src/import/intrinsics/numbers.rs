@@ -1,12 +1,12 @@
 //! `Math`, `BitConverter` and the bit operations.
 
 use ir::{Access, BinaryOp, Cond, Op, Test, Type, UnaryOp};
-use target_lexicon::Architecture;
 
 use super::Callee;
 use crate::host::{IlType, Result};
 use crate::import::stack::Stack;
 use crate::import::{Builder, layouts};
+use crate::target::Target;
 
 /// The type of the first parameter, if it is a primitive.
 fn operand(callee: &Callee) -> Option<Access> {
@@ -51,7 +51,7 @@ pub(super) fn bit_converter(builder: &mut Builder, stack: &mut Stack, callee: &C
 pub(super) fn bits(builder: &mut Builder, stack: &mut Stack, callee: &Callee) -> Result<bool> {
     let Some(ty @ (Access::I32 | Access::I64)) = operand(callee) else { return Ok(false) };
     let ty = ty.value_type();
-    let can_count = builder.options.architecture != Architecture::X86_64 || builder.options.cpu.x86_64_v3;
+    let can_count = (Target::of(builder.options).counts_bits)(builder.options.cpu);
     let mut count = |op| {
         let value = stack.pop_as(builder, ty)?;
         let count = builder.unary(op, ty, value);
@@ -86,11 +86,9 @@ pub(super) fn bits(builder: &mut Builder, stack: &mut Stack, callee: &Callee) ->
 
 /// `IsSupported` of another architecture's instructions. For this one's, the host's own answer must stand.
 pub(super) fn foreign_instruction_set(builder: &mut Builder, stack: &mut Stack, namespace: &str) -> bool {
-    let is_foreign = match namespace.strip_prefix("System.Runtime.Intrinsics.") {
-        Some("X86") => builder.options.architecture != Architecture::X86_64,
-        Some("Arm") => !matches!(builder.options.architecture, Architecture::Aarch64(_)),
-        other => other == Some("Wasm"),
-    };
+    let is_foreign = namespace.strip_prefix("System.Runtime.Intrinsics.").is_some_and(|family| {
+        ["X86", "Arm", "Wasm"].contains(&family) && family != Target::of(builder.options).intrinsics
+    });
     if is_foreign {
         stack.push(builder.truth(false));
     }

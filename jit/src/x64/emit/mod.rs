@@ -69,6 +69,7 @@ pub(super) fn run(
         dump: String::new(),
     });
     let method = CompiledMethod {
+        instruction_set: crate::output::InstructionSet::X64,
         alignment: if done.has_aligned_loops { LOOP_ALIGNMENT } else { 16 },
         data: selected.data.iter().copied().chain(tables).collect(),
         funclets: funclets.collect(),
