@@ -1,5 +1,6 @@
 //! An optimising JIT back end for .NET IL.
 
+mod a64;
 mod abi;
 mod backend;
 pub mod config;

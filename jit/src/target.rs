@@ -3,10 +3,12 @@
 use ir::Function;
 use target_lexicon::Architecture;
 
+use crate::a64::A64;
 use crate::abi::{Aapcs64, Convention, SysV};
 use crate::host::Helpers;
 use crate::output::CompiledMethod;
-use crate::{CpuFeatures, Decline, Options, x64};
+use crate::x64::X64;
+use crate::{CpuFeatures, Decline, Options, backend};
 
 pub(crate) struct Target {
     pub convention: &'static dyn Convention,
@@ -22,7 +24,7 @@ pub(crate) struct Target {
 
 static X86_64: Target = Target {
     convention: &SysV,
-    generate: x64::generate,
+    generate: backend::generate::<X64>,
     intrinsics: "X86",
     loads_acquire: true,
     counts_bits: |cpu| cpu.x86_64_v3,
@@ -30,7 +32,7 @@ static X86_64: Target = Target {
 
 static AARCH64: Target = Target {
     convention: &Aapcs64,
-    generate: |_, _, _| Err(Decline::unsupported("code for AArch64")),
+    generate: backend::generate::<A64>,
     intrinsics: "Arm",
     loads_acquire: false,
     counts_bits: |_| true,

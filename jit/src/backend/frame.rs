@@ -1,17 +1,83 @@
-//! Lays out the locals below the frame register.
+//! Lays out the frame.
 
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use ir::{Access, Function, Slot, SlotRole, ValueKind};
-use lsra::{Allocation, Program, VReg};
+use lsra::{Allocation, PReg, Program, RegSet, VReg};
 
+use super::Isa;
+use super::assembler::Mark;
 use super::builder::type_of;
-use crate::output::{GcLocation, GcRoot};
+use super::select::Selected;
+use crate::output::{self, GcLocation, GcRoot, PrologAction};
 use crate::{Decline, DeclineKind};
 
 /// Far beyond any thread's stack, and small enough that offsets cannot overflow.
 const MAX_FRAME_BYTES: u64 = 1 << 30;
+
+/// The frame register points at its own saved value, which the return address follows.
+pub(crate) const RECORD_BYTES: u32 = 16;
+const RETURN_ADDRESS: i32 = 8;
+/// The smallest guard page below a stack.
+pub(crate) const PAGE_BYTES: i32 = 4096;
+
+/// On which side of that record the saved registers lie, and beyond them the locals.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Growth {
+    Down,
+    Up,
+}
+
+/// What a prolog does, each with the end of its instruction.
+pub(crate) type Steps = Vec<(Mark, PrologAction)>;
+
+pub(crate) struct Frame {
+    pub locals: Locals,
+    /// A multiple of 16.
+    pub outgoing_bytes: u32,
+    pub exists: bool,
+    pub saved: RegSet,
+    pub moves_stack_pointer: bool,
+    /// The register in which the generic context arrives, and the offset at which it is kept.
+    pub kept_context: Option<(PReg, i32)>,
+}
+
+impl Frame {
+    pub fn new<T: Isa>(
+        function: &Function,
+        selected: &Selected,
+        program: &Program,
+        allocation: &Allocation,
+    ) -> Result<Self, Decline> {
+        let saved = allocation.used & T::REGISTERS.callee_saved;
+        let locals = Locals::new(function, &selected.uses, program, allocation, 8 * saved.len() as u32, T::FRAME)?;
+        let outgoing_bytes = selected.outgoing_bytes.next_multiple_of(16);
+        let exists = selected.needs_frame
+            || locals.bytes + outgoing_bytes != 0
+            || !program.handler_sets.is_empty()
+            || program.blocks.iter().any(|block| block.is_eh_entry);
+        let kept_context = selected.context_register.zip(locals.kept_context);
+        Ok(Self {
+            locals,
+            outgoing_bytes,
+            exists,
+            saved,
+            moves_stack_pointer: selected.moves_stack_pointer,
+            kept_context,
+        })
+    }
+
+    pub fn describe(&self, register: PReg, has_tail_calls: bool) -> output::Frame {
+        output::Frame {
+            register: self.exists.then_some(register.number()),
+            caller_sp_offset: if self.exists { self.locals.arguments as u32 } else { 0 },
+            outgoing_bytes: self.outgoing_bytes,
+            generic_context: self.locals.kept_context,
+            has_tail_calls,
+        }
+    }
+}
 
 /// Offsets are relative to the frame register.
 pub(crate) struct Locals {
@@ -20,25 +86,36 @@ pub(crate) struct Locals {
     pub kept_context: Option<i32>,
     /// What the prolog must clear, since the collector can see it before it is written.
     pub cleared: Range<i32>,
-    /// How far below the frame register the locals reach.
-    pub depth: u32,
+    /// The size of the saved registers and the locals, a multiple of 16.
+    pub bytes: u32,
+    /// Where the stack arguments start.
+    pub arguments: i32,
 }
 
 impl Locals {
-    /// `saved_bytes` below the frame register are taken, and the stack arguments start at `arguments`, just above
-    /// the return address. `uses` counts the reads of each value.
-    pub fn new(
+    /// `uses` counts the reads of each value.
+    fn new(
         function: &Function,
         uses: &[u32],
         program: &Program,
         allocation: &Allocation,
         saved_bytes: u32,
-        arguments: i32,
+        growth: Growth,
     ) -> Result<Self, Decline> {
         let mut depth = u64::from(saved_bytes);
         let mut reserve = |bytes: u32| {
-            depth = (depth + u64::from(bytes)).next_multiple_of(if bytes <= 4 { 4 } else { 8 });
-            -(depth.min(MAX_FRAME_BYTES) as i32)
+            let align = if bytes <= 4 { 4 } else { 8 };
+            match growth {
+                Growth::Down => {
+                    depth = (depth + u64::from(bytes)).next_multiple_of(align);
+                    -(depth.min(MAX_FRAME_BYTES) as i32)
+                }
+                Growth::Up => {
+                    let start = depth.next_multiple_of(align);
+                    depth = start + u64::from(bytes);
+                    (start.min(MAX_FRAME_BYTES) as u32 + RECORD_BYTES) as i32
+                }
+            }
         };
         let kept_context = function.kept_context.map(|_| reserve(8));
         let mut vregs = vec![0; program.vregs.len()];
@@ -52,12 +129,12 @@ impl Locals {
             }
         }
         let mut slots: SecondaryMap<Slot, Option<i32>> = SecondaryMap::new();
-        let mut used: Vec<Slot> = Vec::new();
+        let (mut used, mut incoming): (Vec<Slot>, Vec<(Slot, u32)>) = Default::default();
         for (data, _) in function.values.values().zip(uses).filter(|(_, uses)| **uses != 0) {
             if let ValueKind::SlotAddress(slot, _) = data.kind {
                 match function.slots[slot].role {
-                    SlotRole::ReturnAddress => slots[slot] = Some(arguments - 8),
-                    SlotRole::Incoming(offset) => slots[slot] = Some(arguments + offset as i32),
+                    SlotRole::ReturnAddress => slots[slot] = Some(RETURN_ADDRESS),
+                    SlotRole::Incoming(offset) => incoming.push((slot, offset)),
                     _ => used.extend(slots[slot].replace(0).is_none().then_some(slot)),
                 }
             }
@@ -66,14 +143,11 @@ impl Locals {
         used.sort_by_key(|&slot| (layout(slot).size, slot));
         let (with_references, plain): (Vec<Slot>, Vec<Slot>) =
             used.into_iter().partition(|&slot| layout(slot).has_gc_fields());
-        let mut cleared = 0..0;
+        let mut cleared: Range<i32> = 0..0;
         let mut reserve_cleared = |bytes: u32| {
             let offset = reserve(bytes);
-            cleared = offset..if cleared.is_empty() {
-                offset + bytes.min(MAX_FRAME_BYTES as u32) as i32
-            } else {
-                cleared.end
-            };
+            let end = offset.saturating_add(bytes.min(MAX_FRAME_BYTES as u32) as i32);
+            cleared = if cleared.is_empty() { offset..end } else { cleared.start.min(offset)..cleared.end.max(end) };
             offset
         };
         allocation.null_on_entry.iter().for_each(|vreg| vregs[vreg.index()] = reserve_cleared(8));
@@ -84,7 +158,10 @@ impl Locals {
         if depth >= MAX_FRAME_BYTES {
             return Err(Decline::new(DeclineKind::Limit, "the frame is 1 GiB or more"));
         }
-        Ok(Self { slots, vregs, kept_context, cleared, depth: depth as u32 })
+        let bytes = depth.next_multiple_of(16) as u32;
+        let arguments = (RECORD_BYTES + if growth == Growth::Up { bytes } else { 0 }) as i32;
+        incoming.into_iter().for_each(|(slot, offset)| slots[slot] = Some(arguments + offset as i32));
+        Ok(Self { slots, vregs, kept_context, cleared, bytes, arguments })
     }
 
     pub fn of_vreg(&self, vreg: VReg) -> i32 {

@@ -1,14 +1,99 @@
-//! What every native target shares: block order, leaving SSA, the frame, and the tables that describe the code.
+//! What every native target shares: block order, leaving SSA, calls, the frame, stubs, and the tables that describe the
+//! code. A target is a type that implements [`Isa`], [`select::Select`] and [`emit::Emit`].
 
+pub(crate) mod assembler;
 pub(crate) mod builder;
-pub(crate) mod eh_table;
+mod eh_table;
+pub(crate) mod emit;
 pub(crate) mod frame;
-pub(crate) mod gc_check;
-pub(crate) mod gc_map;
-pub(crate) mod notes;
-pub(crate) mod schedule;
+mod gc_check;
+mod gc_map;
+pub(crate) mod inst;
+mod notes;
+mod schedule;
+pub(crate) mod select;
 
+use std::fmt::Debug;
 use std::ops::Range;
+
+use ir::{Function, Place};
+use lsra::{Machine, PReg, RegSet};
+
+use crate::abi::Convention;
+use crate::host::Helpers;
+use crate::output::{CompiledMethod, InstructionSet};
+use crate::{Decline, DeclineKind, Options};
+
+pub(crate) trait Isa: Sized + 'static {
+    /// Its instructions beside those of [`inst::Inst`].
+    type Own: Copy + Debug;
+    /// What a branch can test.
+    type Condition: Copy + Debug;
+
+    const INSTRUCTION_SET: InstructionSet;
+    const CONVENTION: &'static dyn Convention;
+    const REGISTERS: Registers;
+    const FRAME: frame::Growth;
+
+    /// `None` for an argument on the stack.
+    fn argument_register(place: Place, shape: CallShape) -> Option<PReg>;
+}
+
+pub(crate) struct Registers {
+    /// What the allocator may choose, best first, and what it may under stress.
+    pub order: &'static [PReg],
+    pub few: &'static [PReg],
+    pub callee_saved: RegSet,
+    pub frame: PReg,
+    pub stack: PReg,
+    pub integer_results: [PReg; 2],
+    pub exception_object: PReg,
+    /// Neither an argument nor an epilog touches it.
+    pub call_target: PReg,
+    pub dispatch_cell: PReg,
+    pub switch_clobbers: RegSet,
+}
+
+impl Registers {
+    fn result(&self, place: Place) -> PReg {
+        match place {
+            Place::Integer(number) => self.integer_results[number as usize],
+            Place::Float(number) => PReg::float(number),
+            Place::Stack(_) | Place::ReturnBuffer | Place::Hidden(_) => {
+                unreachable!("a result comes back in registers")
+            }
+        }
+    }
+}
+
+/// What may shift a call's arguments to other registers.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CallShape {
+    pub has_this: bool,
+    pub has_buffer: bool,
+}
+
+/// From placed SSA form to code.
+pub(crate) fn generate<T: select::Select + emit::Emit>(
+    function: &mut Function,
+    helpers: Helpers,
+    options: &Options,
+) -> Result<CompiledMethod, Decline> {
+    let schedule = schedule::Schedule::new(function);
+    let (mut lowered, selected) = select::run::<T>(function, &schedule, helpers, options)?;
+    let machine = Machine {
+        order: if options.stress.regs { T::REGISTERS.few } else { T::REGISTERS.order },
+        callee_saved: T::REGISTERS.callee_saved,
+        spill_everything: options.stress.spill,
+    };
+    let allocation = lsra::allocate(&mut lowered.program, &machine);
+    if options.stress.verify {
+        lsra::check(&lowered.program, &machine, &allocation)
+            .map_err(|error| Decline::new(DeclineKind::Bug, format!("allocation: {error}")))?;
+    }
+    let frame = frame::Frame::new::<T>(function, &selected, &lowered.program, &allocation)?;
+    emit::run::<T>(function, &schedule, (&lowered, &selected), &allocation, &frame, options)
+}
 
 /// Where things ended up in the code, in bytes.
 #[derive(Clone, Debug, Default)]

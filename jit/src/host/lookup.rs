@@ -65,11 +65,11 @@ pub enum ObjectConstant {
 /// The helpers that the compiler asks for by name. The others come in plans.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Helper {
-    /// `(location in the heap, reference)`. Does the store too.
+    /// `(location in the heap, reference)`. Does the store too, as a release, which publishes a new object safely.
     WriteBarrier,
-    /// `(location anywhere, reference)`. Does the store too.
+    /// `(location anywhere, reference)`. Does the store too, as a release, which publishes a new object safely.
     CheckedWriteBarrier,
-    /// `(destination, source, bytes)`, for memory that holds references.
+    /// `(destination, source, bytes)`, for memory that holds references. Earlier stores are seen before any of its own.
     BulkWriteBarrier,
     /// `(destination, source, bytes)`. The two may overlap.
     MemCopy,

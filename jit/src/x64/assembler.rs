@@ -4,29 +4,14 @@ use lsra::PReg;
 
 use super::forms::{self, Alu, Condition, Encoding, Form, Immediate};
 use super::registers::{RBP, RSP};
+use crate::backend::assembler::{self, Assembled, Label, Mark};
+use crate::backend::emit::Address;
 use crate::output::{Relocation, RelocationTarget};
 
 /// What the decoders fetch at once. The code is placed at a multiple of it.
-pub(super) const LOOP_ALIGNMENT: u32 = 32;
+const LOOP_ALIGNMENT: u32 = 32;
 /// A longer loop gains too little from one fetch less.
 const LONGEST_ALIGNED_LOOP: u32 = 4 * LOOP_ALIGNMENT;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Label(u32);
-
-/// A point in the code, whose offset is known only once the gaps before it are sized.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Mark {
-    bytes: u32,
-    gaps: u32,
-}
-
-impl Mark {
-    /// Within the instruction that starts here.
-    pub fn next_byte(self) -> Self {
-        Self { bytes: self.bytes + 1, ..self }
-    }
-}
 
 /// What the r/m field names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,114 +39,72 @@ pub(super) enum Target {
     Outside(RelocationTarget),
 }
 
-struct Gap {
-    /// Among the bytes that are already encoded.
-    at: u32,
-    size: u32,
-    filling: Filling,
+impl From<Address> for Place {
+    fn from(address: Address) -> Self {
+        match address {
+            Address::Based { base, index, offset } => Self::Memory { base, index, offset },
+            Address::Relative(target) => Self::Relative(Target::Outside(target)),
+        }
+    }
 }
 
-enum Filling {
+pub(crate) enum Filling {
     Jump(Option<Condition>, Label),
     /// Before a loop that ends at the label.
     Padding(Label),
 }
 
-pub(super) struct Assembler {
+pub(crate) struct State {
     has_avx: bool,
-    bytes: Vec<u8>,
-    gaps: Vec<Gap>,
-    labels: Vec<Mark>,
     /// Each 32-bit relative field, with the number of bytes of its instruction that follow it.
     references: Vec<(Mark, u8, Target)>,
 }
 
-pub(super) struct Assembled {
-    pub code: Vec<u8>,
-    pub relocations: Vec<Relocation>,
-    pub has_aligned_loops: bool,
-    labels: Vec<Mark>,
-    /// The total size of the gaps before each gap, and of all.
-    shifts: Vec<u32>,
-}
-
-impl Assembled {
-    pub fn offset(&self, mark: Mark) -> u32 {
-        mark.bytes + self.shifts[mark.gaps as usize]
-    }
-
-    pub fn label(&self, label: Label) -> u32 {
-        self.offset(self.labels[label.0 as usize])
-    }
-}
+pub(super) type Assembler = assembler::Assembler<Filling, State>;
 
 impl Assembler {
-    pub fn new(has_avx: bool) -> Self {
-        Self { has_avx, bytes: Vec::with_capacity(512), gaps: Vec::new(), labels: Vec::new(), references: Vec::new() }
+    pub(super) fn new(has_avx: bool) -> Self {
+        Self::with_state(State { has_avx, references: Vec::new() })
     }
 
-    pub fn mark(&self) -> Mark {
-        Mark { bytes: self.bytes.len() as u32, gaps: self.gaps.len() as u32 }
+    pub(super) fn jump(&mut self, condition: Option<Condition>, to: Label) {
+        self.gap(2, Filling::Jump(condition, to));
     }
 
-    /// Until it is bound, it stands for the start of the code.
-    pub fn new_label(&mut self) -> Label {
-        self.labels.push(Mark::default());
-        Label(self.labels.len() as u32 - 1)
-    }
-
-    pub fn bind(&mut self, label: Label) {
-        self.labels[label.0 as usize] = self.mark();
-    }
-
-    pub fn here(&mut self) -> Label {
-        let label = self.new_label();
-        self.bind(label);
-        label
-    }
-
-    pub fn raw(&mut self, bytes: &[u8]) {
-        self.bytes.extend_from_slice(bytes);
-    }
-
-    pub fn jump(&mut self, condition: Option<Condition>, to: Label) {
-        self.gaps.push(Gap { at: self.bytes.len() as u32, size: 2, filling: Filling::Jump(condition, to) });
-    }
-
-    pub fn align_loop(&mut self, end: Label) {
-        self.gaps.push(Gap { at: self.bytes.len() as u32, size: 0, filling: Filling::Padding(end) });
+    pub(super) fn align_loop(&mut self, end: Label) {
+        self.gap(0, Filling::Padding(end));
     }
 
     /// `call` or `jmp` with a 32-bit distance.
-    pub fn transfer(&mut self, is_call: bool, target: Target) {
+    pub(super) fn transfer(&mut self, is_call: bool, target: Target) {
         self.bytes.push(if is_call { 0xE8 } else { 0xE9 });
         self.reference(target, 0);
     }
 
     fn reference(&mut self, target: Target, trailing: u8) {
-        self.references.push((self.mark(), trailing, target));
+        self.state.references.push((self.mark(), trailing, target));
         self.raw(&[0; 4]);
     }
 
     /// An instruction with the register in the low bits of its last opcode byte.
-    pub fn short(&mut self, opcode: &[u8], register: PReg, wide: bool) {
+    pub(super) fn short(&mut self, opcode: &[u8], register: PReg, wide: bool) {
         let rex = u8::from(wide) << 3 | register.number() >> 3;
         self.bytes.extend((rex != 0).then_some(0x40 | rex));
         self.raw(opcode);
         *self.bytes.last_mut().expect("an opcode has a byte") |= register.number() & 7;
     }
 
-    pub fn op(&mut self, form: Form, register: PReg, place: Place) {
+    pub(super) fn op(&mut self, form: Form, register: PReg, place: Place) {
         self.encode(form, register.number(), None, place, Immediate::None);
     }
 
-    pub fn alu_immediate(&mut self, alu: Alu, wide: bool, place: Place, value: i32) {
+    pub(super) fn alu_immediate(&mut self, alu: Alu, wide: bool, place: Place, value: i32) {
         let (form, immediate) = forms::alu_immediate(value);
         self.encode(form.wide(wide), alu as u8, None, place, immediate);
     }
 
     /// The shortest `mov`. It leaves the flags alone.
-    pub fn load_constant(&mut self, register: PReg, value: i64) {
+    pub(super) fn load_constant(&mut self, register: PReg, value: i64) {
         if let Ok(low) = u32::try_from(value) {
             self.short(&[0xB8], register, false);
             self.raw(&low.to_le_bytes());
@@ -174,12 +117,12 @@ impl Assembler {
     }
 
     /// `xorps to, from`.
-    pub fn xor_floats(&mut self, to: PReg, from: PReg) {
+    pub(super) fn xor_floats(&mut self, to: PReg, from: PReg) {
         self.encode(forms::XORPS, to.number(), Some(to), Place::Register(from), Immediate::None);
     }
 
     /// `field` is a register's number or an opcode extension. Only a VEX form has room for `second`.
-    pub fn encode(&mut self, form: Form, field: u8, second: Option<PReg>, place: Place, immediate: Immediate) {
+    pub(super) fn encode(&mut self, form: Form, field: u8, second: Option<PReg>, place: Place, immediate: Immediate) {
         let (index, base) = match place {
             Place::Register(register) => (0, register.number()),
             Place::Memory { base, index, .. } => (index.map_or(0, |(index, _)| index.number()), base.number()),
@@ -187,7 +130,7 @@ impl Assembler {
         };
         self.bytes.extend(matches!(place, Place::Thread(_)).then_some(0x64));
         let extensions = field >> 3 << 2 | index >> 3 << 1 | base >> 3;
-        if form.encoding == Encoding::Vex || form.encoding == Encoding::Vector && self.has_avx {
+        if form.encoding == Encoding::Vex || form.encoding == Encoding::Vector && self.state.has_avx {
             let prefix = [0, 0x66, 0xF3, 0xF2].iter().position(|&prefix| prefix == form.prefix).unwrap_or(0) as u8;
             let last = (!second.map_or(0, PReg::number) & 15) << 3 | prefix;
             if form.map == 1 && !form.wide && extensions & 3 == 0 {
@@ -251,7 +194,7 @@ impl Assembler {
         let mut total = 0;
         for index in 0..self.gaps.len() {
             if let Filling::Padding(end) = self.gaps[index].filling {
-                let (at, end) = (self.gaps[index].at, self.labels[end.0 as usize]);
+                let (at, end) = (self.gaps[index].at, self.mark_of(end));
                 let length =
                     end.bytes - at + self.gaps[index + 1..end.gaps as usize].iter().map(|gap| gap.size).sum::<u32>();
                 let excess = (at + total) % LOOP_ALIGNMENT;
@@ -266,15 +209,9 @@ impl Assembler {
         shifts
     }
 
-    pub fn finish(mut self) -> Assembled {
+    pub(super) fn finish(mut self) -> Assembled {
         let has_aligned_loops = self.gaps.iter().any(|gap| matches!(gap.filling, Filling::Padding(_)));
-        let mut done = Assembled {
-            code: Vec::new(),
-            relocations: Vec::new(),
-            has_aligned_loops,
-            labels: self.labels.clone(),
-            shifts: Vec::new(),
-        };
+        let mut done = self.start_sizing(if has_aligned_loops { LOOP_ALIGNMENT } else { 16 });
         // Jumps start short and only grow, so this ends.
         let mut grew = true;
         while std::mem::take(&mut grew) {
@@ -288,14 +225,8 @@ impl Assembler {
                 }
             }
         }
-        let mut code: Vec<u8> = Vec::with_capacity(done.offset(self.mark()) as usize);
-        let mut copied = 0;
-        for gap in &self.gaps {
-            code.extend_from_slice(&self.bytes[std::mem::replace(&mut copied, gap.at as usize)..gap.at as usize]);
-            let Filling::Jump(condition, to) = gap.filling else {
-                pad(&mut code, gap.size as usize);
-                continue;
-            };
+        let mut code = self.join(&done, |code, gap| {
+            let Filling::Jump(condition, to) = gap.filling else { return pad(code, gap.size as usize) };
             let distance = done.label(to).wrapping_sub(code.len() as u32 + gap.size).to_le_bytes();
             match (condition, gap.size) {
                 (None, 2) => code.push(0xEB),
@@ -304,9 +235,8 @@ impl Assembler {
                 (Some(condition), _) => code.extend([0x0F, 0x80 + condition.0]),
             }
             code.extend_from_slice(&distance[..if gap.size == 2 { 1 } else { 4 }]);
-        }
-        code.extend_from_slice(&self.bytes[copied..]);
-        for (mark, trailing, target) in self.references {
+        });
+        for (mark, trailing, target) in self.state.references {
             let at = done.offset(mark);
             match target {
                 Target::Outside(target) => done.relocations.push(Relocation::Relative32 { at, trailing, target }),
@@ -316,7 +246,8 @@ impl Assembler {
                 }
             }
         }
-        Assembled { code, ..done }
+        done.code = code;
+        done
     }
 }
 

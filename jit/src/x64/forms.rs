@@ -3,7 +3,7 @@
 use ir::{Access, Cond};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Form {
+pub(crate) struct Form {
     /// 0x66, 0xF2, 0xF3 or the lock prefix; zero for none.
     pub prefix: u8,
     /// 0 for one-byte opcodes, 1 for 0F, 2 for 0F 38 and 3 for 0F 3A.
@@ -14,7 +14,7 @@ pub(super) struct Form {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Encoding {
+pub(crate) enum Encoding {
     Legacy,
     /// It names a byte register, which without a REX prefix could be `ah` to `bh`.
     Byte,
@@ -95,7 +95,7 @@ pub(super) const FLOAT_COMPARE: Form = vector(0, 0xC2);
 
 /// The operations that have all of `op r, r/m`, `op r/m, r` and `op r/m, imm`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Alu {
+pub(crate) enum Alu {
     Add = 0,
     Or = 1,
     And = 4,
@@ -142,7 +142,7 @@ pub(super) const CALL: u8 = 2;
 pub(super) const JMP: u8 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Immediate {
+pub(crate) enum Immediate {
     None,
     Byte(i8),
     Word(i16),
@@ -193,7 +193,7 @@ pub(super) fn store_immediate(bytes: u32, value: i32) -> (Form, Immediate) {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Condition(pub u8);
+pub(crate) struct Condition(pub u8);
 
 impl Condition {
     pub const OVERFLOW: Self = Self(0);

@@ -5,30 +5,30 @@ mod emit;
 mod forms;
 mod frame;
 mod inst;
+mod operations;
 mod registers;
 mod select;
 
-use ir::Function;
+use ir::Place;
+use lsra::PReg;
 
-use crate::backend::schedule::Schedule;
-use crate::host::Helpers;
-use crate::output::CompiledMethod;
-use crate::{Decline, DeclineKind, Options};
+use crate::abi::{Convention, SysV};
+use crate::backend::frame::Growth;
+use crate::backend::{CallShape, Isa, Registers};
+use crate::output::InstructionSet;
 
-/// From placed SSA form to code.
-pub(crate) fn generate(
-    function: &mut Function,
-    helpers: Helpers,
-    options: &Options,
-) -> Result<CompiledMethod, Decline> {
-    let schedule = Schedule::new(function);
-    let (mut lowered, selected) = select::run(function, &schedule, helpers, options)?;
-    let machine = registers::machine(options.stress);
-    let allocation = lsra::allocate(&mut lowered.program, &machine);
-    if options.stress.verify {
-        lsra::check(&lowered.program, &machine, &allocation)
-            .map_err(|error| Decline::new(DeclineKind::Bug, format!("allocation: {error}")))?;
+pub(crate) struct X64;
+
+impl Isa for X64 {
+    type Own = inst::Own;
+    type Condition = forms::Condition;
+
+    const INSTRUCTION_SET: InstructionSet = InstructionSet::X64;
+    const CONVENTION: &'static dyn Convention = &SysV;
+    const REGISTERS: Registers = registers::REGISTERS;
+    const FRAME: Growth = Growth::Down;
+
+    fn argument_register(place: Place, shape: CallShape) -> Option<PReg> {
+        registers::argument(place, shape)
     }
-    let frame = frame::Frame::new(function, &selected, &lowered.program, &allocation)?;
-    emit::run(function, &schedule, (&lowered, &selected), &allocation, &frame, options)
 }

@@ -1,9 +1,9 @@
 //! The registers, and their roles in the System V convention.
 
 use ir::Place;
-use lsra::{Machine, PReg, RegSet};
+use lsra::{PReg, RegSet};
 
-use crate::Stress;
+use crate::backend::{CallShape, Registers};
 
 pub(super) const RAX: PReg = PReg::integer(0);
 pub(super) const RCX: PReg = PReg::integer(1);
@@ -24,12 +24,8 @@ const R15: PReg = PReg::integer(15);
 
 /// Never allocated: block moves and swaps use it.
 pub(super) const FLOAT_SCRATCH: PReg = PReg::float(15);
-pub(super) const DISPATCH_CELL: PReg = R11;
-pub(super) const EXCEPTION_OBJECT: PReg = RDI;
 
-pub(super) const CALLEE_SAVED: RegSet = RegSet::of(&[RBX, R12, R13, R14, R15]);
-pub(super) const CALLER_SAVED: RegSet = CALLEE_SAVED.complement();
-pub(super) const ARGUMENTS: [PReg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
+const ARGUMENTS: [PReg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 
 const INTEGERS: [PReg; 14] = [RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, R14, R15, R12, R13];
 const ORDER: [PReg; 29] = {
@@ -43,41 +39,29 @@ const ORDER: [PReg; 29] = {
 };
 const FEW: [PReg; 8] = [RAX, RCX, RDX, RSI, RBX, PReg::float(0), PReg::float(1), PReg::float(2)];
 
-pub(super) fn machine(stress: Stress) -> Machine {
-    Machine {
-        order: if stress.regs { &FEW } else { &ORDER },
-        callee_saved: CALLEE_SAVED,
-        spill_everything: stress.spill,
-    }
-}
+pub(super) const REGISTERS: Registers = Registers {
+    order: &ORDER,
+    few: &FEW,
+    callee_saved: RegSet::of(&[RBX, R12, R13, R14, R15]),
+    frame: RBP,
+    stack: RSP,
+    integer_results: [RAX, RDX],
+    exception_object: RDI,
+    call_target: RAX,
+    dispatch_cell: R11,
+    switch_clobbers: RegSet::of(&[R10, R11]),
+};
 
-/// What decides the registers of a call's arguments: a return buffer takes the one after `this`.
-#[derive(Clone, Copy)]
-pub(super) struct ArgumentRegisters {
-    pub has_this: bool,
-    pub has_buffer: bool,
-}
-
-impl ArgumentRegisters {
-    /// `None` for an argument on the stack.
-    pub fn of(self, place: Place) -> Option<PReg> {
-        let buffer = usize::from(self.has_this);
-        match place {
-            Place::ReturnBuffer => Some(ARGUMENTS[buffer]),
-            Place::Integer(number) => {
-                Some(ARGUMENTS[number as usize + usize::from(self.has_buffer && number as usize >= buffer)])
-            }
-            Place::Float(number) => Some(PReg::float(number)),
-            Place::Hidden(number) => Some([R10, R11][number as usize]),
-            Place::Stack(_) => None,
-        }
-    }
-}
-
-pub(super) fn result(place: Place) -> PReg {
+/// A return buffer takes the register after `this`.
+pub(super) fn argument(place: Place, shape: CallShape) -> Option<PReg> {
+    let buffer = usize::from(shape.has_this);
     match place {
-        Place::Integer(number) => [RAX, RDX][number as usize],
-        Place::Float(number) => PReg::float(number),
-        Place::Stack(_) | Place::ReturnBuffer | Place::Hidden(_) => unreachable!("a result comes back in registers"),
+        Place::ReturnBuffer => Some(ARGUMENTS[buffer]),
+        Place::Integer(number) => {
+            Some(ARGUMENTS[number as usize + usize::from(shape.has_buffer && number as usize >= buffer)])
+        }
+        Place::Float(number) => Some(PReg::float(number)),
+        Place::Hidden(number) => Some([R10, R11][number as usize]),
+        Place::Stack(_) => None,
     }
 }

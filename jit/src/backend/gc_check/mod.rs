@@ -45,9 +45,9 @@ pub(crate) fn check(
 
 fn check_frame_roots(method: &CompiledMethod, locals: &Locals) -> Proof {
     for root in &method.gc.untracked {
-        // Arguments lie above the frame register.
-        let is_set =
-            |offset: i32| offset > 0 || locals.cleared.contains(&offset) || locals.kept_context == Some(offset);
+        let is_set = |offset: i32| {
+            offset >= locals.arguments || locals.cleared.contains(&offset) || locals.kept_context == Some(offset)
+        };
         if !matches!(root.location, GcLocation::Frame(offset) if is_set(offset)) {
             return Err(format!("the prolog does not set {:?}, which is always reported", root.location));
         }

@@ -1,15 +1,14 @@
 //! Comparisons and what uses them. The use follows at once, and what the allocator puts between keeps the flags.
 
 use ir::{Access, Cond, Fault, Test, Type, Value};
-use lsra::{InstKind, RegSet, ThrowPoint};
+use lsra::InstKind;
 
-use super::floats;
-use super::selector::{Operands, Selector, is_wide};
+use super::{Selector, floats};
 use crate::Decline;
 use crate::backend::builder::{overwrite, read, read_anywhere, write};
-use crate::host::Helper;
+use crate::backend::select::{Operands, is_wide};
 use crate::x64::forms::{self, Alu, Condition, Immediate, Unary};
-use crate::x64::inst::{Field, Inst, Source};
+use crate::x64::inst::{Field, Inst, Own, Source};
 
 fn is_float_equality(s: &Selector, test: Test) -> bool {
     s.function.type_of(test.left).is_float() && matches!(test.cond, Cond::Eq | Cond::Ne)
@@ -88,44 +87,24 @@ fn float_equality(s: &mut Selector, test: Test) -> Condition {
 
 pub(super) fn compare(s: &mut Selector, dst: Value, test: Test) {
     let (condition, to) = (flags(s, test), s.out.vreg(dst));
-    s.out.push(Inst::SetCondition(condition), &[write(to)]);
+    s.out.push(Inst::Own(Own::SetCondition(condition)), &[write(to)]);
 }
 
 pub(super) fn select(s: &mut Selector, dst: Value, test: Test, then: Value, otherwise: Value) {
     let operands = [overwrite(s.out.vreg(dst)), read(s.register(otherwise)), read_anywhere(s.register(then))];
     let condition = flags(s, test);
-    s.push_as(InstKind::Commutative, Inst::Select(condition), &Operands::of(&operands));
+    s.push_as(InstKind::Commutative, Inst::Own(Own::Select(condition)), &Operands::of(&operands));
 }
 
 pub(super) fn branch(s: &mut Selector, test: Test, then: u32, otherwise: u32) {
-    let (condition, on_parity) = match is_float_equality(s, test) {
-        true => (float_flags(s, test), Some(if test.cond == Cond::Ne { then } else { otherwise })),
+    let (condition, exception) = match is_float_equality(s, test) {
+        true => (float_flags(s, test), Some((Condition::PARITY, if test.cond == Cond::Ne { then } else { otherwise }))),
         false => (flags(s, test), None),
     };
-    s.out.push(Inst::Branch { condition, then, otherwise, on_parity }, &[]);
+    s.out.push(Inst::Branch { condition, then, otherwise, exception }, &[]);
 }
 
 pub(super) fn check(s: &mut Selector, test: Test, fault: Fault) -> Result<(), Decline> {
     let holds = flags(s, test);
-    trap(s, holds.negated(), fault)
-}
-
-pub(super) fn trap(s: &mut Selector, condition: Condition, fault: Fault) -> Result<(), Decline> {
-    prepare_stub(s, fault)?;
-    s.out.push_special(Inst::Trap(condition, fault), &[], RegSet::NONE, InstKind::Plain, Some(ThrowPoint::Stub));
-    Ok(())
-}
-
-pub(super) fn prepare_stub(s: &mut Selector, fault: Fault) -> Result<(), Decline> {
-    if s.selected.throwers.iter().all(|(known, _)| *known != fault) {
-        let thrower = s.helper(match fault {
-            Fault::Range => Helper::ThrowRange,
-            Fault::Overflow => Helper::ThrowOverflow,
-            Fault::DivideByZero => Helper::ThrowDivideByZero,
-            Fault::Null => Helper::ThrowNullReference,
-        })?;
-        s.selected.throwers.push((fault, thrower));
-    }
-    s.selected.needs_frame = true;
-    Ok(())
+    s.trap(holds.negated(), &[], fault)
 }

@@ -3,11 +3,12 @@
 use ir::{BinaryOp, Type, UnaryOp, Value};
 use lsra::VReg;
 
+use super::Selector;
 use super::integers::{self, shift_by};
-use super::selector::{Operands, Selector, is_wide};
 use crate::backend::builder::{overwrite, read, read_anywhere, write};
+use crate::backend::select::{Operands, is_wide};
 use crate::x64::forms::{self, Alu, Condition, Form, Immediate, Shift};
-use crate::x64::inst::{self, Arithmetic, Field, Inst, Source};
+use crate::x64::inst::{self, Arithmetic, Field, Inst, Own, Source};
 
 /// `to = op(left, source)`, in two or three addresses. `source` adds its own operands.
 pub(super) fn combine(
@@ -17,9 +18,9 @@ pub(super) fn combine(
     left: VReg,
     source: impl FnOnce(&mut Selector, &mut Operands) -> Source,
 ) {
-    let mut operands = Operands::of(&[if s.has_v3 { write(to) } else { overwrite(to) }, read(left)]);
+    let mut operands = Operands::of(&[if s.cpu.x86_64_v3 { write(to) } else { overwrite(to) }, read(left)]);
     let place = source(s, &mut operands);
-    s.push(Inst::Plain { form, field: Field::Operand(0), second: Some(1), place, immediate }, &operands);
+    s.push(Inst::Own(Own::Plain { form, field: Field::Operand(0), second: Some(1), place, immediate }), &operands);
 }
 
 pub(super) fn binary(s: &mut Selector, op: BinaryOp, dst: Value, mut left: Value, mut right: Value) {
@@ -46,8 +47,8 @@ pub(super) fn unary(s: &mut Selector, op: UnaryOp, dst: Value, value: Value) {
     match op {
         UnaryOp::Sqrt => on_self(forms::SQRT),
         UnaryOp::ConvertFloat => on_self(forms::CVTS2S),
-        UnaryOp::Neg => combine(s, (forms::XORPS, Immediate::None), to, from, |s, _| s.data(sign, 16)),
-        UnaryOp::Abs => combine(s, (forms::ANDPS, Immediate::None), to, from, |s, _| s.data(sign - 1, 16)),
+        UnaryOp::Neg => combine(s, (forms::XORPS, Immediate::None), to, from, |s, _| s.constant(sign, 16)),
+        UnaryOp::Abs => combine(s, (forms::ANDPS, Immediate::None), to, from, |s, _| s.constant(sign - 1, 16)),
         UnaryOp::Bitcast if to_type.is_float() => {
             s.out.push(
                 Inst::plain(forms::MOVD_TO_FLOAT.wide(wide), Field::Operand(0), Source::Operand(1)),
@@ -72,7 +73,7 @@ pub(super) fn bits_of(s: &mut Selector, wide: bool, to: VReg, from: VReg) {
 }
 
 fn from_integer(s: &mut Selector, ty: Type, wide: bool, to: VReg, from: VReg) {
-    s.out.push(Inst::IntegerToFloat(forms::CVTSI2S.scalar(is_wide(ty)).wide(wide)), &[write(to), read(from)]);
+    s.out.push(Inst::Own(Own::IntegerToFloat(forms::CVTSI2S.scalar(is_wide(ty)).wide(wide))), &[write(to), read(from)]);
 }
 
 /// A new `i64`: `op left, right`.
@@ -81,7 +82,7 @@ fn long(s: &mut Selector, op: Arithmetic, left: VReg, right: Result<VReg, i32>) 
     let mut operands = Operands::of(&[overwrite(to), read(left)]);
     let source =
         right.map_or_else(inst::Value::Immediate, |right| inst::Value::At(Source::Operand(operands.add(read(right)))));
-    s.push(Inst::Arithmetic { op, wide: true, source, overflow: None }, &operands);
+    s.push(Inst::Own(Own::Arithmetic { op, wide: true, source, overflow: None }), &operands);
     to
 }
 
@@ -109,7 +110,7 @@ fn from_unsigned_long(s: &mut Selector, ty: Type, to: VReg, from: VReg) {
 
 fn power_of_two(s: &mut Selector, ty: Type, exponent: u32) -> Source {
     let number = 2f64.powi(exponent as i32);
-    s.data(if is_wide(ty) { number.to_bits() } else { (number as f32).to_bits().into() }, 8)
+    s.constant(if is_wide(ty) { number.to_bits() } else { (number as f32).to_bits().into() }, 8)
 }
 
 /// Out of range, or for NaN, it gives the least integer.
@@ -129,7 +130,7 @@ fn compare_with_power(s: &mut Selector, (ty, value): (Type, VReg), exponent: u32
 }
 
 fn replace_if(s: &mut Selector, condition: Condition, (ty, to): (Type, VReg), from: VReg, replacement: u64) {
-    let source = s.data(replacement, 8);
+    let source = s.constant(replacement, 8);
     s.out
         .push(Inst::plain(condition.cmov().wide(is_wide(ty)), Field::Operand(0), source), &[overwrite(to), read(from)]);
 }
@@ -145,7 +146,7 @@ fn to_unsigned(s: &mut Selector, (ty, to): (Type, VReg), (from_type, from): (Typ
     let scalar = |form: Form| (form.scalar(is_wide(from_type)), Immediate::None);
     // `max` gives its second operand for NaN.
     let positive = (from_type, s.out.temporary(from_type));
-    combine(s, scalar(forms::FLOAT_MAX), positive.1, from, |s, _| s.data(0, 8));
+    combine(s, scalar(forms::FLOAT_MAX), positive.1, from, |s, _| s.constant(0, 8));
     let mut raw = truncate(s, Type::I64, positive);
     if is_wide(ty) {
         let excess = s.out.temporary(from_type);

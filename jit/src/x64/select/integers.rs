@@ -4,12 +4,13 @@ use cranelift_entity::EntityRef;
 use ir::{Access, Address, BinaryOp, CheckedOp, Fault, Type, UnaryOp, Value};
 use lsra::{InstKind, Operand, RegSet, Role, ThrowPoint, VReg};
 
-use super::selector::{Operands, Selector, is_wide};
-use super::{conditions, destination};
+use super::Selector;
 use crate::Decline;
 use crate::backend::builder::{overwrite, read, read_anywhere, read_from, write, write_to};
+use crate::backend::inst::{Base, Memory};
+use crate::backend::select::{Operands, is_wide};
 use crate::x64::forms::{self, Alu, Condition, Form, Immediate, Shift, Unary};
-use crate::x64::inst::{self, Arithmetic, Field, Inst, Source};
+use crate::x64::inst::{self, Arithmetic, Field, Inst, Own, Source};
 use crate::x64::registers::{RAX, RCX, RDX};
 
 /// `op to, r/m`, which does not read `to`.
@@ -30,7 +31,7 @@ pub(super) fn unary(s: &mut Selector, op: UnaryOp, dst: Value, value: Value) {
         }
         UnaryOp::ByteSwap => {
             let from = s.register(value);
-            return s.out.push(Inst::ByteSwap { wide }, &[overwrite(to), read(from)]);
+            return s.out.push(Inst::Own(Own::ByteSwap { wide }), &[overwrite(to), read(from)]);
         }
         UnaryOp::ZeroExtend32 if !s.is_pending(value) => {
             let from = s.register(value);
@@ -111,14 +112,14 @@ pub(super) fn arithmetic(
     } else {
         InstKind::Plain
     };
-    s.push_as(kind, Inst::Arithmetic { op, wide, source, overflow: None }, &operands);
+    s.push_as(kind, Inst::Own(Own::Arithmetic { op, wide, source, overflow: None }), &operands);
 }
 
 fn multiply(s: &mut Selector, wide: bool, to: VReg, left: Value, right: Value) {
     match s.immediate(right) {
         Some(factor @ (3 | 5 | 9)) => {
             let from = s.register(left);
-            let memory = inst::Memory { base: inst::Base::Operand(1), index: Some((1, factor as u8 - 1)), offset: 0 };
+            let memory = Memory { base: Base::Operand(1), index: Some((1, factor as u8 - 1)), offset: 0 };
             s.out.push(
                 Inst::plain(forms::LEA.wide(wide), Field::Operand(0), Source::Memory(memory)),
                 &[write(to), read(from)],
@@ -149,7 +150,7 @@ fn divide(s: &mut Selector, op: BinaryOp, wide: bool, to: VReg, left: Value, rig
     let (dividend, divisor) = (s.register(left), s.register(right));
     let operands =
         [write_to(to, result), read_from(dividend, RAX), Operand { role: Role::LateUse, ..read_anywhere(divisor) }];
-    let inst = Inst::Divide { is_signed: matches!(op, BinaryOp::Div | BinaryOp::Rem), wide };
+    let inst = Inst::Own(Own::Divide { is_signed: matches!(op, BinaryOp::Div | BinaryOp::Rem), wide });
     s.out.push_special(inst, &operands, RegSet::of(&[RAX, RDX]), InstKind::Plain, None);
 }
 
@@ -174,15 +175,15 @@ fn shift(s: &mut Selector, op: BinaryOp, wide: bool, to: VReg, value: Value, cou
         return shift_by(s, shift, wide, to, from, count);
     }
     let count = s.register(count);
-    if let Some(prefix) = vex_prefix.filter(|_| s.has_v3) {
+    if let Some(prefix) = vex_prefix.filter(|_| s.cpu.x86_64_v3) {
         let form = forms::SHIFT_BY_REGISTER.prefixed(prefix).wide(wide);
-        let inst = Inst::Plain {
+        let inst = Inst::Own(Own::Plain {
             form,
             field: Field::Operand(0),
             second: Some(2),
             place: Source::Operand(1),
             immediate: Immediate::None,
-        };
+        });
         return s.out.push(inst, &[write(to), read_anywhere(from), read(count)]);
     }
     let inst = Inst::plain(forms::SHIFT_BY_CL.wide(wide), Field::Extension(shift as u8), Source::Operand(0));
@@ -197,7 +198,7 @@ pub(super) fn checked(
     mut right: Value,
 ) -> Result<(), Decline> {
     let ty = s.function.type_of(dst.unwrap_or(left));
-    let (to, wide) = (destination(s, dst, ty), is_wide(ty));
+    let (to, wide) = (s.destination(dst, ty), is_wide(ty));
     if op.unchecked().is_commutative() && !s.function.is_variable(left) {
         (left, right) = (right, left);
     }
@@ -210,18 +211,18 @@ pub(super) fn checked(
             let high = s.out.temporary(if wide { Type::I64 } else { Type::I32 });
             multiply_double(s, Unary::Mul, (high, product), left, right);
         }
-        conditions::trap(s, Condition::OVERFLOW, Fault::Overflow)?;
+        s.trap(Condition::OVERFLOW, &[], Fault::Overflow)?;
         s.copy(to, product);
         return Ok(());
     }
-    conditions::prepare_stub(s, Fault::Overflow)?;
+    s.prepare_stub(Fault::Overflow)?;
     let mut operands = Operands::of(&[overwrite(to), read(s.register(left))]);
     let source = s.source_or_immediate(right, &mut operands);
     let alu = if op.unchecked() == BinaryOp::Add { Alu::Add } else { Alu::Sub };
     let overflow =
         Some(if matches!(op, CheckedOp::Add | CheckedOp::Sub) { Condition::OVERFLOW } else { Condition::BELOW });
     let kind = if alu == Alu::Add && operands.list.len() == 3 { InstKind::Commutative } else { InstKind::Plain };
-    let inst = Inst::Arithmetic { op: Arithmetic::Alu(alu), wide, source, overflow };
+    let inst = Inst::Own(Own::Arithmetic { op: Arithmetic::Alu(alu), wide, source, overflow });
     s.out.push_special(inst, &operands.list, RegSet::NONE, kind, Some(ThrowPoint::Stub));
     Ok(())
 }

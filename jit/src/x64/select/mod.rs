@@ -1,239 +1,100 @@
-//! Instruction selection: from placed SSA to machine instructions over virtual registers.
+//! Instruction selection for x86-64.
 
-mod calls;
+mod atomics;
 mod conditions;
 mod floats;
 mod integers;
-mod memory;
-mod selector;
 
-use cranelift_entity::EntityRef;
-use ir::{Block, BlockData, Fault, Function, Op, Symbol, Terminator, Type, Value};
-use lsra::{InstKind, Operand, PReg, RegSet, Role, ThrowPoint};
+use ir::{Access, Function, Op, Test, Value};
+use lsra::VReg;
 
-use super::inst::{Destination, FixedArgument, Inst};
-use super::registers::{self, EXCEPTION_OBJECT, R10, R11, RAX};
-use crate::backend::builder::{Builder, Lowered, read, read_anywhere, read_from, write_to};
-use crate::backend::schedule::Schedule;
-use crate::host::Helpers;
-use crate::{Decline, Options};
-use selector::{Load, Selector};
+use super::X64;
+use super::inst::{self, Source};
+use crate::Decline;
+use crate::backend::builder::{read, read_anywhere};
+use crate::backend::select::{self, Operands, Select, memory};
 
-/// What the instructions refer to, and what they need of the frame.
-#[derive(Default)]
-pub(super) struct Selected {
-    pub symbols: Vec<Symbol>,
-    pub data: Vec<u8>,
-    /// The cases of each switch, and then its default.
-    pub switches: Vec<Vec<u32>>,
-    pub fixed_arguments: Vec<(PReg, FixedArgument)>,
-    /// What the stub of each kind of fault calls.
-    pub throwers: Vec<(Fault, Destination)>,
-    /// How often each IR value is read.
-    pub uses: Vec<u32>,
-    pub outgoing_bytes: u32,
-    pub needs_frame: bool,
-    pub moves_stack_pointer: bool,
-    pub has_tail_calls: bool,
-}
+type Selector<'a> = select::Selector<'a, X64>;
 
-pub(super) fn run(
-    function: &Function,
-    schedule: &Schedule,
-    helpers: Helpers,
-    options: &Options,
-) -> Result<(Lowered<Inst>, Selected), Decline> {
-    let mut selector = Selector::new(Builder::new(function, schedule, options.eh), helpers, options.cpu.x86_64_v3);
-    for scheduled in &schedule.blocks {
-        select_block(&mut selector, scheduled.block)?;
-        selector.out.finish_block();
+impl Select for X64 {
+    fn can_put_off(_: &Function, op: &Op) -> bool {
+        matches!(op, Op::Load(_, _, memory) if !memory.volatile)
     }
-    Ok((selector.out.lowered, Selected { uses: selector.out.uses, ..selector.selected }))
-}
 
-fn select_block(s: &mut Selector, block: Block) -> Result<(), Decline> {
-    let data = &s.function.blocks[block];
-    let mut rest = &data.insts[..];
-    if block == Block::ENTRY {
-        rest = calls::receive(s, rest);
-    }
-    for phi in &data.phis {
-        let (to, from) = (s.out.vreg(phi.dst), s.out.phi_input(phi));
-        s.copy(to, from);
-    }
-    while let [inst, following @ ..] = rest {
-        rest = following;
-        s.out.il_offset = inst.il_offset;
-        match (&inst.op, inst.dst) {
-            (Op::Call(call), dst) => rest = calls::call(s, call, dst, rest),
-            (&Op::Load(access, address, memory), Some(dst))
-                if !memory.volatile && is_only_read_next(s, dst, rest, data) =>
-            {
-                s.flush();
-                s.pending = Some(Load { dst, access, address, faults: memory.may_fault });
+    fn operation(s: &mut Selector, op: &Op, dst: Option<Value>) -> Result<(), Decline> {
+        let is_float = |value: Value| s.function.type_of(value).is_float();
+        match (op, dst) {
+            (&Op::Unary(op, value), Some(dst)) if is_float(dst) || is_float(value) => floats::unary(s, op, dst, value),
+            (&Op::Unary(op, value), Some(dst)) => integers::unary(s, op, dst, value),
+            (&Op::Binary(op, left, right), Some(dst)) if is_float(dst) => floats::binary(s, op, dst, left, right),
+            (&Op::Binary(op, left, right), Some(dst)) => integers::binary(s, op, dst, left, right),
+            (&Op::Checked(op, left, right), dst) => integers::checked(s, op, dst, left, right)?,
+            (&Op::Compare(test), Some(dst)) => conditions::compare(s, dst, test),
+            (&Op::Select(test, then, otherwise), Some(dst)) => conditions::select(s, dst, test, then, otherwise),
+            (&Op::Check(test, fault), _) => conditions::check(s, test, fault)?,
+            // Every load acquires, and every store releases.
+            (&Op::Load(access, address, memory), dst) => {
+                let to = s.destination(dst, access.value_type());
+                s.load(to, access, address, memory.may_fault);
             }
-            (op, _)
-                if block == Block::ENTRY
-                    && is_cleared_by_prolog(s, op, &data.insts[..data.insts.len() - rest.len() - 1]) => {}
-            (op, dst) => select_op(s, op, dst)?,
-        }
-    }
-    select_terminator(s, block)
-}
-
-/// The prolog clears each slot that holds a reference. `earlier` is all that has run since.
-fn is_cleared_by_prolog(s: &Selector, op: &Op, earlier: &[ir::Inst]) -> bool {
-    const MAX_SCANNED: usize = 256;
-    let function = s.function;
-    let slot_of = |value: Value| function.slot_of(ir::Address::new(value, 0)).map(|(slot, _)| slot);
-    let &Op::ZeroBlock { to, .. } = op else { return false };
-    let Some(slot) = slot_of(to.base).filter(|_| earlier.len() <= MAX_SCANNED) else { return false };
-    let mut is_touched = false;
-    earlier.iter().for_each(|inst| inst.op.for_each_use(|value| is_touched |= slot_of(value) == Some(slot)));
-    let data = function.slots[slot];
-    !is_touched && data.role == ir::SlotRole::Local && function.layouts[data.layout].has_gc_fields()
-}
-
-/// Whether the one use of a value is an operand that the next instruction could read from memory.
-fn is_only_read_next(s: &Selector, value: Value, rest: &[ir::Inst], data: &BlockData) -> bool {
-    let operands = match (rest.first().map(|next| &next.op), &data.terminator) {
-        (Some(&Op::Binary(_, left, right)), _) => [left, right],
-        (Some(&Op::Unary(_, operand)), _) => [operand; 2],
-        (Some(Op::Check(test, _) | Op::Compare(test)), _) | (None, Terminator::Branch { test, .. }) => {
-            [test.left, test.right]
-        }
-        _ => return false,
-    };
-    s.out.uses[value.index()] == 1 && operands.contains(&value)
-}
-
-fn select_op(s: &mut Selector, op: &Op, dst: Option<Value>) -> Result<(), Decline> {
-    let is_float = |value: Value| s.function.type_of(value).is_float();
-    match (op, dst) {
-        (&Op::Copy(value), Some(dst)) => {
-            let to = s.out.vreg(dst);
-            s.assign(to, value);
-        }
-        (&Op::Define(home, value), _) => s.assign(s.out.home(home), value),
-        (&Op::Reload(home), Some(dst)) => {
-            let to = s.out.vreg(dst);
-            s.copy(to, s.out.home(home));
-        }
-        (&Op::Unary(op, value), Some(dst)) if is_float(dst) || is_float(value) => floats::unary(s, op, dst, value),
-        (&Op::Unary(op, value), Some(dst)) => integers::unary(s, op, dst, value),
-        (&Op::Binary(op, left, right), Some(dst)) if is_float(dst) => floats::binary(s, op, dst, left, right),
-        (&Op::Binary(op, left, right), Some(dst)) => integers::binary(s, op, dst, left, right),
-        (&Op::Checked(op, left, right), dst) => integers::checked(s, op, dst, left, right)?,
-        (&Op::Compare(test), Some(dst)) => conditions::compare(s, dst, test),
-        (&Op::Select(test, then, otherwise), Some(dst)) => conditions::select(s, dst, test, then, otherwise),
-        (&Op::Check(test, fault), _) => conditions::check(s, test, fault)?,
-        (&Op::NullCheck(address), _) => memory::null_check(s, address),
-        (&Op::AddressOf(address), Some(dst)) => {
-            let to = s.out.vreg(dst);
-            s.assign_address(to, address);
-        }
-        (&Op::Load(access, address, memory), dst) => {
-            let to = destination(s, dst, access.value_type());
-            s.load(to, access, address, memory.may_fault);
-        }
-        (&Op::Store(access, address, value, memory), _) => memory::store(s, access, address, value, memory.may_fault)?,
-        (&Op::CopyBlock { to, from, layout }, _) => memory::copy_block(s, to, from, layout)?,
-        (&Op::ZeroBlock { to, layout }, _) => memory::zero_block(s, to, layout)?,
-        (&Op::Atomic { op, address, value }, dst) => memory::atomic(s, op, dst, address, value),
-        (&Op::CompareExchange { address, expected, value }, dst) => {
-            memory::compare_exchange(s, dst, address, expected, value)
-        }
-        (Op::Fence, _) => memory::fence(s),
-        (&Op::StackAlloc { bytes, zeroed }, dst) => memory::stack_alloc(s, dst, bytes, zeroed),
-        (&Op::Bump { buffer, class, bytes, length }, Some(dst)) => memory::bump(s, dst, buffer, class, bytes, length),
-        (&Op::KeepAlive(value), _) => {
-            let vreg = s.register(value);
-            s.out.push(Inst::Nothing, &[read_anywhere(vreg)]);
-        }
-        (Op::ExceptionObject, Some(dst)) => {
-            let to = s.out.vreg(dst);
-            s.out.push(Inst::Nothing, &[write_to(to, EXCEPTION_OBJECT)]);
-        }
-        (op, _) => assert!(dst.is_none() && !op.has_effect(), "{op:?} is out of place"),
-    }
-    Ok(())
-}
-
-/// Where a result goes, even if nothing wants it.
-fn destination(s: &mut Selector, dst: Option<Value>, ty: Type) -> lsra::VReg {
-    match dst {
-        Some(dst) => s.out.vreg(dst),
-        None => s.out.temporary(ty),
-    }
-}
-
-/// For a block that ends in a jump.
-fn pass_phi_arguments(s: &mut Selector, block: Block) {
-    let function = s.function;
-    let Terminator::Jump(next) = function.blocks[block].terminator else { return };
-    for phi in function.blocks[next].phis.iter().filter(|phi| phi.home.is_none()) {
-        let input = s.out.phi_input(phi);
-        s.assign(input, phi.arg(block).expect("a phi has an argument for each predecessor"));
-    }
-}
-
-fn select_terminator(s: &mut Selector, block: Block) -> Result<(), Decline> {
-    let (function, schedule) = (s.function, s.out.schedule);
-    let position = |block: Block| schedule.position[block];
-    let leave = |s: &mut Selector, inst: Inst, operands: &[Operand], resumes_dispatch: bool| {
-        s.out.push_special(
-            inst,
-            operands,
-            RegSet::ALL,
-            InstKind::Plain,
-            resumes_dispatch.then_some(ThrowPoint::InPlace),
-        );
-    };
-    match &function.blocks[block].terminator {
-        &Terminator::Jump(next) => {
-            if !schedule.blocks[position(block) as usize].is_bare_back_edge {
-                pass_phi_arguments(s, block);
+            (&Op::Store(access, address, value, memory), _) => {
+                memory::store(s, access, address, value, memory.may_fault)?
             }
-            s.out.push(Inst::Jump(position(next)), &[]);
+            (&Op::Atomic { op, address, value }, dst) => atomics::atomic(s, op, dst, address, value),
+            (&Op::CompareExchange { address, expected, value }, dst) => {
+                atomics::compare_exchange(s, dst, address, expected, value)
+            }
+            (Op::Fence, _) => atomics::fence(s),
+            _ => unreachable!("{op:?} is out of place"),
         }
-        &Terminator::Branch { test, then, otherwise } => {
-            // What the next iteration needs does the exit no harm, and so the loop needs no second jump.
-            let back_edges = [then, otherwise]
-                .into_iter()
-                .filter(|&edge| schedule.blocks[position(edge) as usize].is_bare_back_edge);
-            back_edges.for_each(|edge| pass_phi_arguments(s, edge));
-            conditions::branch(s, test, position(then), position(otherwise))
-        }
-        Terminator::Switch { value, cases, default } => {
-            let inst = Inst::Switch(s.selected.switches.len() as u32);
-            s.selected.switches.push(cases.iter().chain([default]).map(|&case| position(case)).collect());
-            let value = Operand { role: Role::LateUse, ..read(s.register(*value)) };
-            s.out.push_special(inst, &[value], RegSet::of(&[R10, R11]), InstKind::Plain, None);
-        }
-        Terminator::Return(results) => {
-            let place = |result: &ir::Arg| match *result {
-                ir::Arg::Placed(place, _, value) => read_from(s.register(value), registers::result(place)),
-                _ => unreachable!("results have been placed"),
-            };
-            let operands: smallvec::SmallVec<[Operand; 2]> = results.iter().map(place).collect();
-            s.out.push(Inst::Return, &operands);
-        }
-        Terminator::TailCall(call) => calls::tail_call(s, call)?,
-        Terminator::Unreachable => s.out.push(Inst::Unreachable, &[]),
-        &Terminator::CallFinally { of, then } => {
-            leave(
-                s,
-                Inst::CallFinally { finally: position(function.handlers(of)[0].entry), then: position(then) },
-                &[],
-                false,
-            );
-        }
-        Terminator::EndFinally => leave(s, Inst::EndFunclet { resume: None }, &[], true),
-        &Terminator::EndFilter(verdict) => {
-            let verdict = s.register(verdict);
-            leave(s, Inst::EndFunclet { resume: None }, &[read_from(verdict, RAX)], true);
-        }
-        &Terminator::EndCatch { resume } => leave(s, Inst::EndFunclet { resume: Some(position(resume)) }, &[], false),
+        Ok(())
     }
-    Ok(())
+
+    fn branch(s: &mut Selector, test: Test, then: u32, otherwise: u32) {
+        conditions::branch(s, test, then, otherwise);
+    }
+
+    fn narrow(s: &mut Selector, to: VReg, from: VReg) {
+        integers::narrow(s, to, from);
+    }
+}
+
+impl Selector<'_> {
+    fn constant(&mut self, bits: u64, size: u32) -> Source {
+        Source::Memory(self.data(bits, size))
+    }
+
+    /// The memory operand of the load that was put off, if that gives `value` and `accepts` its width.
+    fn folded(
+        &mut self,
+        value: Value,
+        accepts: impl FnOnce(Access) -> bool,
+        operands: &mut Operands,
+    ) -> Option<Source> {
+        let (address, memory) = self.take_pending(value, |op| match *op {
+            Op::Load(access, address, memory) if accepts(access) => Some((address, memory)),
+            _ => None,
+        })?;
+        operands.faults = memory.may_fault;
+        Some(Source::Memory(self.memory(address, operands)))
+    }
+
+    /// A register or memory, whichever the value is in.
+    fn source(&mut self, value: Value, operands: &mut Operands) -> Source {
+        match self.function.constant_of(value) {
+            Some(bits) if self.function.type_of(value).is_float() => self.constant(bits as u64, 8),
+            _ => self.folded(value, |access| access.bytes() >= 4, operands).unwrap_or_else(|| {
+                let vreg = self.register(value);
+                Source::Operand(operands.add(if self.function.is_variable(value) {
+                    read_anywhere(vreg)
+                } else {
+                    read(vreg)
+                }))
+            }),
+        }
+    }
+
+    fn source_or_immediate(&mut self, value: Value, operands: &mut Operands) -> inst::Value {
+        self.immediate(value).map_or_else(|| inst::Value::At(self.source(value, operands)), inst::Value::Immediate)
+    }
 }

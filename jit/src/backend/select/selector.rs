@@ -1,21 +1,20 @@
 //! Turns IR values into the operands of machine instructions.
 
 use cranelift_entity::EntityRef;
-use ir::{Access, Address, Function, Symbol, Type, Value, ValueKind};
+use ir::{Access, Address, Fault, Function, Op, Symbol, Type, Value, ValueKind};
 use lsra::{InstKind, Operand, RegSet, ThrowPoint, VReg};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Selected;
-use crate::Decline;
+use super::{Select, Selected, select_op};
 use crate::backend::builder::{Builder, read, read_anywhere, write, write_anywhere};
+use crate::backend::inst::{Base, Destination, Inst, InstOf, Memory};
 use crate::host::{EntryPoint, Helper, Helpers};
-use crate::x64::forms;
-use crate::x64::inst::{self, Base, Destination, Field, Inst, Memory, Source};
+use crate::{CpuFeatures, Decline};
 
 /// The operands of the instruction that is being put together.
 #[derive(Default)]
-pub(super) struct Operands {
+pub(crate) struct Operands {
     pub list: SmallVec<[Operand; 8]>,
     /// One of them is the base of an access that can fault.
     pub faults: bool,
@@ -32,54 +31,36 @@ impl Operands {
     }
 }
 
-/// A load that has been put off, so that the next instruction can take it as its memory operand.
-#[derive(Clone, Copy)]
-pub(super) struct Load {
-    pub dst: Value,
-    pub access: Access,
-    pub address: Address,
-    pub faults: bool,
-}
-
-pub(super) struct Selector<'a> {
-    pub out: Builder<'a, Inst>,
+pub(crate) struct Selector<'a, T: Select> {
+    pub out: Builder<'a, InstOf<T>>,
     pub function: &'a Function,
     resolve_helper: Helpers<'a>,
-    pub has_v3: bool,
-    pub pending: Option<Load>,
+    pub cpu: CpuFeatures,
+    /// An operation that has been put off, so that the next instruction can take it in.
+    pub pending: Option<(Value, &'a Op)>,
     pub return_buffer: Option<Value>,
     pub selected: Selected,
     data_offsets: FxHashMap<(u64, u32), i32>,
     helpers: SmallVec<[(Helper, Destination); 4]>,
 }
 
-pub(super) fn is_wide(ty: Type) -> bool {
+pub(crate) fn is_wide(ty: Type) -> bool {
     ty.bytes() == 8
 }
 
-impl<'a> Selector<'a> {
-    pub fn new(out: Builder<'a, Inst>, resolve_helper: Helpers<'a>, has_v3: bool) -> Self {
+impl<'a, T: Select> Selector<'a, T> {
+    pub fn new(out: Builder<'a, InstOf<T>>, resolve_helper: Helpers<'a>, cpu: CpuFeatures) -> Self {
         let function = out.function;
         let selected = Selected { symbols: function.symbols.values().cloned().collect(), ..Selected::default() };
         let (data_offsets, helpers) = Default::default();
-        Self {
-            out,
-            function,
-            resolve_helper,
-            has_v3,
-            pending: None,
-            return_buffer: None,
-            selected,
-            data_offsets,
-            helpers,
-        }
+        Self { out, function, resolve_helper, cpu, pending: None, return_buffer: None, selected, data_offsets, helpers }
     }
 
-    pub fn push(&mut self, inst: Inst, operands: &Operands) {
+    pub fn push(&mut self, inst: InstOf<T>, operands: &Operands) {
         self.push_as(InstKind::Plain, inst, operands);
     }
 
-    pub fn push_as(&mut self, kind: InstKind, inst: Inst, operands: &Operands) {
+    pub fn push_as(&mut self, kind: InstKind, inst: InstOf<T>, operands: &Operands) {
         self.out.push_special(inst, &operands.list, RegSet::NONE, kind, operands.faults.then_some(ThrowPoint::Guarded));
     }
 
@@ -98,7 +79,7 @@ impl<'a> Selector<'a> {
     }
 
     /// A constant in the method's data: `bits`, and zeros up to a size of 8 or 16.
-    pub fn data(&mut self, bits: u64, size: u32) -> Source {
+    pub fn data(&mut self, bits: u64, size: u32) -> Memory {
         let data = &mut self.selected.data;
         let offset = *self.data_offsets.entry((bits, size)).or_insert_with(|| {
             let start = data.len().next_multiple_of(size as usize);
@@ -106,7 +87,7 @@ impl<'a> Selector<'a> {
             data[start..start + 8].copy_from_slice(&bits.to_le_bytes());
             start as i32
         });
-        Source::Memory(Memory::new(Base::Data, offset))
+        Memory::new(Base::Data, offset)
     }
 
     pub fn immediate(&self, value: Value) -> Option<i32> {
@@ -126,9 +107,12 @@ impl<'a> Selector<'a> {
                 let from = self.register(value);
                 self.copy(to, from);
             }
+            ValueKind::Constant(bits) if data.ty.is_float() && T::makes_float(data.ty, bits) => {
+                self.out.push(Inst::Constant(bits), &[write(to)]);
+            }
             ValueKind::Constant(bits) if data.ty.is_float() && bits != 0 => {
                 let constant = self.data(bits as u64, 8);
-                self.out.push(Inst::plain(forms::load(data.ty.into()), Field::Operand(0), constant), &[write(to)]);
+                self.out.push(Inst::Load(data.ty.into(), constant), &[write(to)]);
             }
             ValueKind::Constant(bits) => self.assign_constant(to, bits),
             ValueKind::Symbol(symbol) => self.out.push(Inst::Symbol(symbol.as_u32()), &[write(to)]),
@@ -146,25 +130,61 @@ impl<'a> Selector<'a> {
     pub fn assign_address(&mut self, to: VReg, address: Address) {
         let mut operands = Operands::of(&[write(to)]);
         let memory = self.memory(address, &mut operands);
-        self.push(Inst::plain(forms::LEA, Field::Operand(0), Source::Memory(memory)), &operands);
+        self.push(Inst::AddressOf(memory), &operands);
     }
 
     pub fn load(&mut self, to: VReg, access: Access, address: Address, faults: bool) {
         let mut operands = Operands { faults, ..Operands::of(&[write(to)]) };
         let memory = self.memory(address, &mut operands);
-        self.push(Inst::plain(forms::load(access), Field::Operand(0), Source::Memory(memory)), &operands);
+        self.push(Inst::Load(access, memory), &operands);
     }
 
-    /// Makes the load that was put off, if there is one.
+    /// Selects the operation that was put off, if there is one.
     pub fn flush(&mut self) {
-        if let Some(load) = self.pending.take() {
-            let to = self.out.vreg(load.dst);
-            self.load(to, load.access, load.address, load.faults);
+        if let Some((dst, op)) = self.pending.take() {
+            select_op(self, op, Some(dst)).expect("what is put off needs no helper");
         }
     }
 
     pub fn is_pending(&self, value: Value) -> bool {
-        self.pending.is_some_and(|load| load.dst == value)
+        self.pending.is_some_and(|(dst, _)| dst == value)
+    }
+
+    /// What `accept` makes of the operation that gives `value`, if that was put off. It is then the caller's to select.
+    pub fn take_pending<R>(&mut self, value: Value, accept: impl FnOnce(&Op) -> Option<R>) -> Option<R> {
+        let taken = accept(self.pending.filter(|(dst, _)| *dst == value)?.1)?;
+        self.pending = None;
+        Some(taken)
+    }
+
+    /// Where a result goes, even if nothing wants it.
+    pub fn destination(&mut self, dst: Option<Value>, ty: Type) -> VReg {
+        match dst {
+            Some(dst) => self.out.vreg(dst),
+            None => self.out.temporary(ty),
+        }
+    }
+
+    /// Throws on the condition, which may name `operands`.
+    pub fn trap(&mut self, condition: T::Condition, operands: &[Operand], fault: Fault) -> Result<(), Decline> {
+        self.prepare_stub(fault)?;
+        let inst = Inst::Trap(condition, fault);
+        self.out.push_special(inst, operands, RegSet::NONE, InstKind::Plain, Some(ThrowPoint::Stub));
+        Ok(())
+    }
+
+    pub fn prepare_stub(&mut self, fault: Fault) -> Result<(), Decline> {
+        if self.selected.throwers.iter().all(|(known, _)| *known != fault) {
+            let thrower = self.helper(match fault {
+                Fault::Range => Helper::ThrowRange,
+                Fault::Overflow => Helper::ThrowOverflow,
+                Fault::DivideByZero => Helper::ThrowDivideByZero,
+                Fault::Null => Helper::ThrowNullReference,
+            })?;
+            self.selected.throwers.push((fault, thrower));
+        }
+        self.selected.needs_frame = true;
+        Ok(())
     }
 
     pub fn register(&mut self, value: Value) -> VReg {
@@ -177,37 +197,6 @@ impl<'a> Selector<'a> {
         let temporary = self.out.temporary(self.function.type_of(value));
         self.assign(temporary, value);
         temporary
-    }
-
-    /// The memory operand of the load that was put off, if that gives `value` and `accepts` its width.
-    pub fn folded(
-        &mut self,
-        value: Value,
-        accepts: impl FnOnce(Access) -> bool,
-        operands: &mut Operands,
-    ) -> Option<Source> {
-        let load = self.pending.take_if(|load| load.dst == value && accepts(load.access))?;
-        operands.faults = load.faults;
-        Some(Source::Memory(self.memory(load.address, operands)))
-    }
-
-    /// A register or memory, whichever the value is in.
-    pub fn source(&mut self, value: Value, operands: &mut Operands) -> Source {
-        match self.function.constant_of(value) {
-            Some(bits) if self.function.type_of(value).is_float() => self.data(bits as u64, 8),
-            _ => self.folded(value, |access| access.bytes() >= 4, operands).unwrap_or_else(|| {
-                let vreg = self.register(value);
-                Source::Operand(operands.add(if self.function.is_variable(value) {
-                    read_anywhere(vreg)
-                } else {
-                    read(vreg)
-                }))
-            }),
-        }
-    }
-
-    pub fn source_or_immediate(&mut self, value: Value, operands: &mut Operands) -> inst::Value {
-        self.immediate(value).map_or_else(|| inst::Value::At(self.source(value, operands)), inst::Value::Immediate)
     }
 
     pub fn memory(&mut self, mut address: Address, operands: &mut Operands) -> Memory {

@@ -1,17 +1,14 @@
-//! Stores, write barriers, block moves and atomic operations.
+//! Stores, write barriers, block moves and allocation.
 
-use ir::{Access, Address, AtomicOp, LayoutId, Type, Value};
+use ir::{Access, Address, LayoutId, Type, Value};
 use lsra::{Operand, Role, VReg};
 
-use super::selector::{Operands, Selector, is_wide};
-use super::{calls, destination, integers};
+use super::{Operands, Select, Selector, calls};
 use crate::Decline;
 use crate::abi::chunks;
-use crate::backend::builder::{overwrite, read, read_from, write, write_to};
+use crate::backend::builder::{overwrite, read, write};
+use crate::backend::inst::{Amount, Base, Inst, Memory};
 use crate::host::Helper;
-use crate::x64::forms::{self, Alu, Immediate};
-use crate::x64::inst::{self, Base, Field, Inst, Memory, Source};
-use crate::x64::registers::RAX;
 
 const VECTOR_BYTES: u32 = 16;
 const MAX_UNROLLED_BYTES: u32 = 128;
@@ -36,32 +33,25 @@ impl Target {
         }
     }
 
-    fn memory(self, s: &mut Selector, operands: &mut Operands) -> Source {
-        Source::Memory(match self {
+    fn memory<T: Select>(self, s: &mut Selector<T>, operands: &mut Operands) -> Memory {
+        match self {
             Self::At(address) => s.memory(address, operands),
             Self::Argument(offset) => Memory::new(Base::OutgoingArguments, offset as i32),
-        })
+        }
     }
 }
 
-pub(super) fn null_check(s: &mut Selector, address: Value) {
+pub(super) fn null_check<T: Select>(s: &mut Selector<T>, address: Value) {
     let mut operands = Operands { faults: true, ..Operands::default() };
     let place = Target::At(Address::new(address, 0)).memory(s, &mut operands);
-    s.push(
-        Inst::with_immediate(
-            (forms::COMPARE_BYTE_IMMEDIATE, Immediate::Byte(0)),
-            Field::Extension(Alu::Cmp as u8),
-            place,
-        ),
-        &operands,
-    );
+    s.push(Inst::Touch(place), &operands);
 }
 
-fn is_in_frame(s: &Selector, address: Address) -> bool {
+fn is_in_frame<T: Select>(s: &Selector<T>, address: Address) -> bool {
     s.function.slot_of(address).is_some() || s.return_buffer == Some(address.base)
 }
 
-fn pointer_to(s: &mut Selector, address: Address) -> VReg {
+pub(crate) fn pointer_to<T: Select>(s: &mut Selector<T>, address: Address) -> VReg {
     if address == Address::new(address.base, 0) {
         return s.register(address.base);
     }
@@ -70,7 +60,12 @@ fn pointer_to(s: &mut Selector, address: Address) -> VReg {
     pointer
 }
 
-fn store_with_barrier(s: &mut Selector, address: Address, value: VReg, faults: bool) -> Result<(), Decline> {
+fn store_with_barrier<T: Select>(
+    s: &mut Selector<T>,
+    address: Address,
+    value: VReg,
+    faults: bool,
+) -> Result<(), Decline> {
     let is_in_heap = s.function.type_of(address.base) == Type::Ref && s.function.is_variable(address.base);
     let pointer = pointer_to(s, address);
     calls::helper(
@@ -81,35 +76,45 @@ fn store_with_barrier(s: &mut Selector, address: Address, value: VReg, faults: b
     )
 }
 
-fn store_register(s: &mut Selector, access: Access, to: Target, value: VReg, faults: bool) {
+fn store_register<T: Select>(s: &mut Selector<T>, access: Access, to: Target, value: VReg, faults: bool) {
     let mut operands = Operands { faults, ..Operands::of(&[read(value)]) };
     let place = to.memory(s, &mut operands);
-    s.push(Inst::plain(forms::store(access), Field::Operand(0), place), &operands);
+    s.push(Inst::Store(access, place), &operands);
 }
 
-fn store_immediate(s: &mut Selector, bytes: u32, to: Target, value: i32, faults: bool) {
+fn store_immediate<T: Select>(s: &mut Selector<T>, access: Access, to: Target, value: i32, faults: bool) {
     let mut operands = Operands { faults, ..Operands::default() };
     let place = to.memory(s, &mut operands);
-    s.push(Inst::with_immediate(forms::store_immediate(bytes, value), Field::Extension(0), place), &operands);
+    s.push(Inst::StoreImmediate(access, place, value), &operands);
 }
 
-pub(super) fn store_without_barrier(s: &mut Selector, access: Access, to: Target, value: Value, faults: bool) {
+pub(super) fn store_without_barrier<T: Select>(
+    s: &mut Selector<T>,
+    access: Access,
+    to: Target,
+    value: Value,
+    faults: bool,
+) {
     if let Some(constant) = s.immediate(value) {
-        return store_immediate(s, access.bytes(), to, constant, faults);
+        return store_immediate(s, access, to, constant, faults);
     }
     let value = s.register(value);
     store_register(s, access, to, value, faults);
 }
 
-pub(super) fn store(
-    s: &mut Selector,
+/// Null, and an object that never moves, are of no interest to the collector.
+pub(crate) fn needs_barrier<T: Select>(s: &Selector<T>, access: Access, address: Address, value: Value) -> bool {
+    access == Access::Ref && s.function.is_variable(value) && !is_in_frame(s, address)
+}
+
+pub(crate) fn store<T: Select>(
+    s: &mut Selector<T>,
     access: Access,
     address: Address,
     value: Value,
     faults: bool,
 ) -> Result<(), Decline> {
-    // Null, and an object that never moves, are of no interest to the collector.
-    if access == Access::Ref && s.function.is_variable(value) && !is_in_frame(s, address) {
+    if needs_barrier(s, access, address, value) {
         let value = s.register(value);
         return store_with_barrier(s, address, value, faults);
     }
@@ -117,14 +122,19 @@ pub(super) fn store(
     Ok(())
 }
 
-fn bulk(s: &mut Selector, helper: Helper, addresses: &[Address], bytes: u32) -> Result<(), Decline> {
+fn bulk<T: Select>(s: &mut Selector<T>, helper: Helper, addresses: &[Address], bytes: u32) -> Result<(), Decline> {
     let mut arguments: Vec<VReg> = addresses.iter().map(|&address| pointer_to(s, address)).collect();
     arguments.push(s.out.temporary(Type::I64));
     s.assign_constant(arguments[addresses.len()], bytes.into());
     calls::helper(s, helper, &arguments, false)
 }
 
-pub(super) fn copy_block(s: &mut Selector, to: Address, from: Address, id: LayoutId) -> Result<(), Decline> {
+pub(super) fn copy_block<T: Select>(
+    s: &mut Selector<T>,
+    to: Address,
+    from: Address,
+    id: LayoutId,
+) -> Result<(), Decline> {
     let layout = &s.function.layouts[id];
     let barriers =
         if is_in_frame(s, to) { 0 } else { layout.gc_fields().filter(|field| field.access == Access::Ref).count() };
@@ -154,7 +164,7 @@ pub(super) fn copy_block(s: &mut Selector, to: Address, from: Address, id: Layou
     Ok(())
 }
 
-pub(super) fn copy_without_barriers(s: &mut Selector, to: Target, from: Address, layout: LayoutId) {
+pub(super) fn copy_without_barriers<T: Select>(s: &mut Selector<T>, to: Target, from: Address, layout: LayoutId) {
     let layout = &s.function.layouts[layout];
     if layout.size >= VECTOR_BYTES {
         return vectors(s, to, Some(from), layout.size, layout.has_gc_fields());
@@ -166,11 +176,11 @@ pub(super) fn copy_without_barriers(s: &mut Selector, to: Target, from: Address,
     }
 }
 
-pub(super) fn zero_block(s: &mut Selector, to: Address, layout: LayoutId) -> Result<(), Decline> {
+pub(super) fn zero_block<T: Select>(s: &mut Selector<T>, to: Address, layout: LayoutId) -> Result<(), Decline> {
     let layout = &s.function.layouts[layout];
     match layout.size {
         0..VECTOR_BYTES => chunks(layout, 0..layout.size)
-            .for_each(|chunk| store_immediate(s, chunk.access.bytes(), Target::At(to.plus(chunk.offset)), 0, false)),
+            .for_each(|chunk| store_immediate(s, chunk.access, Target::At(to.plus(chunk.offset)), 0, false)),
         // The helper may clear a reference byte by byte.
         size if size > MAX_LOOPED_BYTES && !layout.has_gc_fields() => return bulk(s, Helper::MemZero, &[to], size),
         size => vectors(s, Target::At(to), None, size, false),
@@ -178,7 +188,7 @@ pub(super) fn zero_block(s: &mut Selector, to: Address, layout: LayoutId) -> Res
     Ok(())
 }
 
-fn vectors(s: &mut Selector, to: Target, from: Option<Address>, bytes: u32, hides_references: bool) {
+fn vectors<T: Select>(s: &mut Selector<T>, to: Target, from: Option<Address>, bytes: u32, hides_references: bool) {
     let mut operands = Operands::default();
     let counter = (bytes > MAX_UNROLLED_BYTES)
         .then(|| operands.add(Operand { role: Role::EarlyDef, ..write(s.out.temporary(Type::I64)) }));
@@ -196,46 +206,26 @@ fn vectors(s: &mut Selector, to: Target, from: Option<Address>, bytes: u32, hide
     s.push(inst, &operands);
 }
 
-pub(super) fn atomic(s: &mut Selector, op: AtomicOp, dst: Option<Value>, address: Value, value: Value) {
-    let ty = s.function.type_of(value);
-    let mut operands = Operands::of(&[overwrite(destination(s, dst, ty)), read(s.register(value))]);
-    let place = Target::At(Address::new(address, 0)).memory(s, &mut operands);
-    let form = if op == AtomicOp::Exchange { forms::XCHG } else { forms::XADD };
-    s.push(Inst::plain(form.wide(is_wide(ty)), Field::Operand(0), place), &operands);
-}
-
-pub(super) fn compare_exchange(s: &mut Selector, dst: Option<Value>, address: Value, expected: Value, value: Value) {
-    let ty = s.function.type_of(value);
-    let (to, old) = (destination(s, dst, ty), s.out.temporary(ty));
-    let mut operands =
-        Operands::of(&[write_to(old, RAX), read_from(s.register(expected), RAX), read(s.register(value))]);
-    let place = Target::At(Address::new(address, 0)).memory(s, &mut operands);
-    s.push(Inst::plain(forms::CMPXCHG.wide(is_wide(ty)), Field::Operand(2), place), &operands);
-    // When it succeeds it does not write `rax`, whose upper half then stays as it was.
-    if is_wide(ty) { s.copy(to, old) } else { integers::narrow(s, to, old) }
-}
-
-/// Any locked instruction is a full fence, and quicker than `mfence`.
-pub(super) fn fence(s: &mut Selector) {
-    let (form, immediate) = forms::alu_immediate(0);
-    let top = Source::Memory(Memory::new(Base::OutgoingArguments, 0));
-    s.out
-        .push(Inst::with_immediate((form.prefixed(forms::LOCK), immediate), Field::Extension(Alu::Or as u8), top), &[]);
-}
-
-pub(super) fn stack_alloc(s: &mut Selector, dst: Option<Value>, bytes: Value, zeroed: bool) {
+pub(super) fn stack_alloc<T: Select>(s: &mut Selector<T>, dst: Option<Value>, bytes: Value, zeroed: bool) {
     (s.selected.needs_frame, s.selected.moves_stack_pointer) = (true, true);
-    let operands = [overwrite(destination(s, dst, Type::I64)), read(s.register(bytes))];
+    let operands = [overwrite(s.destination(dst, Type::I64)), read(s.register(bytes))];
     s.out.push(Inst::StackAlloc { zeroed }, &operands);
 }
 
-pub(super) fn bump(s: &mut Selector, dst: Value, buffer: i32, class: Value, bytes: Value, length: Option<Value>) {
+pub(super) fn bump<T: Select>(
+    s: &mut Selector<T>,
+    dst: Value,
+    buffer: i32,
+    class: Value,
+    bytes: Value,
+    length: Option<Value>,
+) {
     let written = [s.out.vreg(dst), s.out.temporary(Type::I64)];
     let mut operands = Operands::of(&written.map(|vreg| Operand { role: Role::EarlyDef, ..write(vreg) }));
     operands.add(read(s.register(class)));
     let mut in_register_or_immediate = |value: Value| match s.immediate(value).filter(|&immediate| immediate >= 0) {
-        Some(immediate) => inst::Value::Immediate(immediate),
-        None => inst::Value::At(Source::Operand(operands.add(read(s.register(value))))),
+        Some(immediate) => Amount::Immediate(immediate),
+        None => Amount::Operand(operands.add(read(s.register(value)))),
     };
     let inst =
         Inst::Bump { buffer, bytes: in_register_or_immediate(bytes), length: length.map(in_register_or_immediate) };

@@ -3,22 +3,15 @@
 use std::ops::Range;
 
 use ir::{Fault, Function, Region};
-use lsra::{Edit, InstKind, Kind, Location, Stage, ThrowPoint};
+use lsra::{Edit, InstKind, Location, Stage, ThrowPoint};
 
+use super::Emit;
 use super::code::{Code, Plan};
-use super::operations;
+use crate::backend::assembler::{Label, Mark};
+use crate::backend::frame::Steps;
+use crate::backend::inst::{Base, FixedArgument, Inst, InstOf};
 use crate::backend::schedule::Schedule;
-use crate::output::{IlSource, RelocationTarget};
-use crate::x64::assembler::{Label, Mark, Place, Target};
-use crate::x64::forms::{self, Alu, Condition, Immediate};
-use crate::x64::frame::{ARGUMENTS, Steps};
-use crate::x64::inst::{Base, Inst};
-use crate::x64::registers::{R10, R11, RAX, RBP, RSP};
-
-/// An access below this address is a null fault, and any other fault is fatal.
-const NULL_AREA_BYTES: i32 = 0x1_0000;
-const RET: u8 = 0xC3;
-const INT3: u8 = 0xCC;
+use crate::output::IlSource;
 
 struct Stub {
     label: Label,
@@ -28,8 +21,8 @@ struct Stub {
     end: Result<Fault, Label>,
 }
 
-pub(super) struct Layout<'a> {
-    pub code: Code<'a>,
+pub(super) struct Layout<'a, T: Emit> {
+    pub code: Code<'a, T>,
     function: &'a Function,
     schedule: &'a Schedule,
     labels: Vec<Label>,
@@ -47,8 +40,8 @@ pub(super) struct Layout<'a> {
     pub table_entries: Vec<Label>,
 }
 
-impl<'a> Layout<'a> {
-    pub fn new(mut code: Code<'a>, function: &'a Function, schedule: &'a Schedule) -> Self {
+impl<'a, T: Emit> Layout<'a, T> {
+    pub fn new(mut code: Code<'a, T>, function: &'a Function, schedule: &'a Schedule) -> Self {
         let plan = code.plan;
         let labels = schedule.blocks.iter().map(|_| code.asm.new_label()).collect();
         let (stubs, spans, prologs, table_entries) = Default::default();
@@ -80,7 +73,7 @@ impl<'a> Layout<'a> {
             for (index, &block) in funclet.iter().enumerate() {
                 if let Some(end) = self.aligned_loop_end(block).filter(|_| index != 0 && open_loop.is_none()) {
                     open_loop = Some((end, self.code.asm.new_label()));
-                    open_loop.iter().for_each(|&(_, label)| self.code.asm.align_loop(label));
+                    open_loop.iter().for_each(|&(_, label)| T::align_loop(&mut self.code.asm, label));
                 }
                 self.spans.push((block, false, self.code.asm.mark()));
                 self.code.asm.bind(self.labels[block as usize]);
@@ -117,9 +110,9 @@ impl<'a> Layout<'a> {
         code.hide();
         let frame = code.plan.frame;
         let steps = if funclet == Region::ROOT {
-            frame.prolog(&mut code.asm, self.function)
+            T::prolog(&mut code.asm, frame)
         } else {
-            frame.funclet_prolog(&mut code.asm)
+            T::funclet_prolog(&mut code.asm, frame)
         };
         self.prologs.push((steps, code.asm.mark()));
         if funclet != Region::ROOT {
@@ -148,22 +141,23 @@ impl<'a> Layout<'a> {
             let (inst, il_offset) = plan.insts[index as usize];
             self.code.inst = index;
             self.code.map_to(IlSource::Offset(il_offset));
-            let mut before = self.take_edits(index, Stage::Before);
+            let before = self.take_edits(index, Stage::Before);
             let has_stub_edits = !self.take_edits(index, Stage::Stub).is_empty();
-            let sum = match before.clone().last().map(|last| plan.allocation.edits[last].2) {
-                Some(Edit::Move { from, to, .. }) => operations::as_address(&self.code, inst, from, to),
-                _ => None,
-            };
-            before.end -= usize::from(sum.is_some());
-            self.edits(before.clone());
-            if has_stub_edits && plan.program.insts[index as usize].throws == Some(ThrowPoint::Guarded) {
-                self.guard(block, inst);
-            }
-            if let Some((address, wide)) = sum {
-                self.code.asm.op(forms::LEA.wide(wide), self.code.register(0), address);
-                self.edit_ends[before.end] = self.code.asm.mark();
-            } else if plan.program.insts[index as usize].kind != InstKind::Removed {
-                self.inst(block, inst, next);
+            let last = before.end.saturating_sub(1).max(before.start)..before.end;
+            self.edits(before.start..last.start);
+            if let (Inst::Own(own), &[(_, _, Edit::Move { from, to, .. })]) =
+                (inst, &plan.allocation.edits[last.clone()])
+                && T::emit_with_move(&mut self.code, own, from, to)
+            {
+                self.edit_ends[last.start] = self.code.asm.mark();
+            } else {
+                self.edits(last);
+                if has_stub_edits && plan.program.insts[index as usize].throws == Some(ThrowPoint::Guarded) {
+                    self.guard(block, inst);
+                }
+                if plan.program.insts[index as usize].kind != InstKind::Removed {
+                    self.inst(block, inst, next);
+                }
             }
             self.inst_ends[index as usize] = self.code.asm.mark();
             let after = self.take_edits(index, Stage::After);
@@ -171,23 +165,25 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn branch_to_stub(&mut self, condition: Condition, block: u32, end: Result<Fault, Label>) {
+    fn branch_to_stub(&mut self, condition: T::Condition, block: u32, end: Result<Fault, Label>) {
         let label = self.code.asm.new_label();
-        self.code.asm.jump(Some(condition), label);
+        T::jump(&mut self.code, Some(condition), label);
         self.stubs.push(Stub { label, block, inst: self.code.inst, end });
     }
 
     /// Sends an access that is about to fault through its stub first.
-    fn guard(&mut self, block: u32, inst: Inst) {
-        let Some(Base::Operand(base)) = inst.memory().map(|memory| memory.base) else { return };
-        let (register, back) = (self.code.register(base), self.code.asm.new_label());
-        if self.code.kind(base) == Kind::Reference {
-            self.code.asm.op(forms::TEST.wide(true), register, Place::Register(register));
-            self.branch_to_stub(Condition::EQUAL, block, Err(back));
-        } else {
-            self.code.asm.alu_immediate(Alu::Cmp, true, Place::Register(register), NULL_AREA_BYTES);
-            self.branch_to_stub(Condition::BELOW, block, Err(back));
-        }
+    fn guard(&mut self, block: u32, inst: InstOf<T>) {
+        let memory = match inst {
+            Inst::Load(_, memory)
+            | Inst::Store(_, memory)
+            | Inst::StoreImmediate(_, memory, _)
+            | Inst::Touch(memory) => Some(memory),
+            Inst::Own(own) => T::memory_of(own),
+            _ => None,
+        };
+        let Some(Base::Operand(base)) = memory.map(|memory| memory.base) else { return };
+        let (is_null, back) = (T::test_for_null(&mut self.code, base), self.code.asm.new_label());
+        self.branch_to_stub(is_null, block, Err(back));
         self.code.asm.bind(back);
     }
 
@@ -202,8 +198,8 @@ impl<'a> Layout<'a> {
             plan.allocation.edits_in(stub.inst..stub.inst + 1).iter().filter(|(_, stage, _)| *stage == Stage::Stub);
         if stub.end.is_err() {
             code.hide();
-        } else if edits.clone().next().is_some() {
-            operations::undo(code, inst);
+        } else if let (Inst::Own(own), Some(_)) = (inst, edits.clone().next()) {
+            T::undo(code, own);
         }
         edits.for_each(|&(_, _, edit)| code.edit(edit));
         match stub.end {
@@ -215,10 +211,10 @@ impl<'a> Layout<'a> {
                     .find(|(known, _)| *known == fault)
                     .expect("selection has asked for it");
                 code.call(thrower.1);
-                code.asm.raw(&[INT3]);
+                code.asm.raw(T::BREAKPOINT);
             }
             Err(back) => {
-                code.asm.jump(None, back);
+                T::jump(code, None, back);
                 code.reveal();
             }
         }
@@ -228,64 +224,73 @@ impl<'a> Layout<'a> {
         self.labels[self.forwarded[block as usize] as usize]
     }
 
+    fn jump_if(&mut self, condition: Option<T::Condition>, to: u32) {
+        let label = self.label(to);
+        T::jump(&mut self.code, condition, label);
+    }
+
     fn jump(&mut self, to: u32, next: Option<u32>) {
         if Some(self.forwarded[to as usize]) != next {
-            self.code.asm.jump(None, self.label(to));
+            self.jump_if(None, to);
         }
     }
 
-    fn inst(&mut self, block: u32, inst: Inst, next: Option<u32>) {
-        let frame = self.code.plan.frame;
+    fn inst(&mut self, block: u32, inst: InstOf<T>, next: Option<u32>) {
         match inst {
+            Inst::Nothing => {}
+            Inst::Copy => {
+                let code = &mut self.code;
+                T::copy(code, code.kind(0), code.location(0), code.location(1));
+            }
+            Inst::Symbol(index) => {
+                let to = self.code.register(0);
+                T::fixed_argument(&mut self.code, to, FixedArgument::Symbol(index));
+            }
+            Inst::Block { hides_references: true, .. } | Inst::Bump { .. } => {
+                self.code.hidden(|code| T::emit(code, inst))
+            }
+            Inst::HideReferences => _ = self.code.hide(),
+            Inst::Call(to, (first, end)) => {
+                let arguments = &self.code.plan.selected.fixed_arguments[first as usize..end as usize];
+                arguments
+                    .iter()
+                    .for_each(|&(register, argument)| T::fixed_argument(&mut self.code, register, argument));
+                self.code.call(to);
+            }
             Inst::EndProlog => self.code.reveal(),
             Inst::Trap(condition, fault) => self.branch_to_stub(condition, block, Ok(fault)),
-            Inst::Arithmetic { overflow: Some(condition), .. } => {
-                operations::emit(&mut self.code, inst);
+            Inst::Own(own) if let Some(condition) = T::overflow(own) => {
+                T::emit(&mut self.code, inst);
                 self.branch_to_stub(condition, block, Ok(Fault::Overflow));
             }
             Inst::Jump(to) => self.jump(to, next),
-            Inst::Branch { mut condition, mut then, mut otherwise, on_parity } => {
-                on_parity.into_iter().for_each(|to| self.code.asm.jump(Some(Condition::PARITY), self.label(to)));
+            Inst::Branch { mut condition, mut then, mut otherwise, exception } => {
+                exception.into_iter().for_each(|(condition, to)| self.jump_if(Some(condition), to));
                 let [then_at, otherwise_at] = [then, otherwise].map(|to| self.forwarded[to as usize]);
                 // Of two jumps, the conditional one stays in the loop.
                 let rank = |to: u32| (std::cmp::Reverse(self.schedule.blocks[to as usize].loop_depth), to);
                 if Some(then_at) == next || Some(otherwise_at) != next && rank(otherwise_at) < rank(then_at) {
-                    (condition, then, otherwise) = (condition.negated(), otherwise, then);
+                    (condition, then, otherwise) = (T::negated(condition), otherwise, then);
                 }
-                self.code.asm.jump(Some(condition), self.label(then));
+                self.jump_if(Some(condition), then);
                 self.jump(otherwise, next);
             }
             Inst::Switch(index) => self.switch(&self.code.plan.selected.switches[index as usize]),
-            Inst::Return => leave(&mut self.code, |code| {
-                frame.epilog(&mut code.asm);
-                code.asm.raw(&[RET]);
-            }),
-            Inst::TailCall { to, stack_bytes } => leave(&mut self.code, |code| {
-                // The arguments were put together apart, as they may have been read from those that they replace.
-                for offset in (0..stack_bytes as i32).step_by(8) {
-                    code.asm.op(forms::MOV.wide(true), R10, Place::at(RSP, offset));
-                    code.asm.op(forms::MOV_TO.wide(true), R10, Place::at(RBP, ARGUMENTS + offset));
-                }
-                code.reach(to);
-                frame.epilog(&mut code.asm);
-                code.transfer(to, false);
-            }),
-            Inst::Unreachable => self.code.asm.raw(&[INT3]),
+            Inst::Return | Inst::TailCall { .. } => self.leave(inst),
+            Inst::Unreachable => self.code.asm.raw(T::BREAKPOINT),
             Inst::CallFinally { finally, then } => {
-                self.code.asm.transfer(true, Target::Label(self.label(finally)));
+                let finally = self.label(finally);
+                T::call_finally(&mut self.code.asm, finally);
                 self.code.last_resumption = Some(self.code.asm.mark());
                 self.jump(then, next);
             }
             Inst::EndFunclet { resume } => {
-                if let Some(resume) = resume {
-                    self.code.asm.op(forms::LEA, RAX, Place::Relative(Target::Label(self.label(resume))));
+                if let Some(resume) = resume.map(|resume| self.label(resume)) {
+                    T::resume_at(&mut self.code.asm, resume);
                 }
-                leave(&mut self.code, |code| {
-                    frame.funclet_epilog(&mut code.asm);
-                    code.asm.raw(&[RET]);
-                });
+                self.leave(inst);
             }
-            _ => operations::emit(&mut self.code, inst),
+            _ => T::emit(&mut self.code, inst),
         }
     }
 
@@ -294,26 +299,19 @@ impl<'a> Layout<'a> {
         let (&default, cases) = targets.split_last().expect("a switch has a default");
         let table = self.code.plan.selected.data.len() + 4 * self.table_entries.len();
         self.table_entries.extend(cases.iter().map(|&case| self.labels[self.forwarded[case as usize] as usize]));
-        let (value, default, start) = (self.code.register(0), self.label(default), self.labels[0]);
-        let asm = &mut self.code.asm;
-        asm.alu_immediate(Alu::Cmp, false, Place::Register(value), cases.len() as i32);
-        asm.jump(Some(Condition::ABOVE_OR_EQUAL), default);
-        asm.op(forms::LEA, R10, Place::Relative(Target::Outside(RelocationTarget::Data(table as u32))));
-        asm.op(forms::MOV, R10, Place::Memory { base: R10, index: Some((value, 4)), offset: 0 });
-        asm.op(forms::LEA, R11, Place::Relative(Target::Label(start)));
-        asm.op(Alu::Add.into_register().wide(true), R10, Place::Register(R11));
-        asm.encode(forms::INDIRECT, forms::JMP, None, Place::Register(R10), Immediate::None);
+        let (default, start) = (self.label(default), self.labels[0]);
+        T::switch(&mut self.code, table as u32, cases.len() as u32, default, start);
+    }
+
+    fn leave(&mut self, inst: InstOf<T>) {
+        self.code.hide();
+        self.code.map_to(IlSource::Epilog);
+        T::emit(&mut self.code, inst);
+        self.code.reveal();
     }
 }
 
-fn leave(code: &mut Code, epilog: impl FnOnce(&mut Code)) {
-    code.hide();
-    code.map_to(IlSource::Epilog);
-    epilog(code);
-    code.reveal();
-}
-
-fn forward_empty_blocks(plan: Plan) -> Vec<u32> {
+fn forward_empty_blocks<O: Copy, C: Copy>(plan: Plan<Inst<O, C>>) -> Vec<u32> {
     let does_nothing = |inst: u32| match (plan.insts[inst as usize].0, plan.allocation.locations_of(plan.program, inst))
     {
         (Inst::Copy, [to, from]) => to == from && plan.program.insts[inst as usize].kind == InstKind::Copy,

@@ -2,19 +2,49 @@
 
 use lsra::{Class, Location, PReg};
 
-use super::code::Code;
+use super::X64;
+use super::assembler::Place;
+use super::emit::Code;
+use super::forms::{self, Alu, Condition, Immediate, Shift, Unary};
+use super::inst::{Arithmetic, Field, Inst, Own, Source, Value};
+use super::registers::{FLOAT_SCRATCH, RDX, RSP};
 use crate::backend::builder::type_of;
+use crate::backend::emit::Emit;
+use crate::backend::frame::PAGE_BYTES;
+use crate::backend::inst::{Amount, Base, FixedArgument, Memory};
 use crate::host::object;
-use crate::x64::assembler::Place;
-use crate::x64::forms::{self, Alu, Condition, Immediate, Shift, Unary};
-use crate::x64::frame::PAGE_BYTES;
-use crate::x64::inst::{Arithmetic, Base, Field, FixedArgument, Inst, Memory, Source, Value};
-use crate::x64::registers::{FLOAT_SCRATCH, RDX, RSP};
 
 pub(super) fn emit(code: &mut Code, inst: Inst) {
+    let on_memory = |code: &mut Code, form, memory| {
+        let place = code.memory(memory);
+        code.asm.op(form, code.register(0), place);
+    };
+    let with_immediate = |code: &mut Code, (form, immediate), extension, memory| {
+        let place = code.memory(memory);
+        code.asm.encode(form, extension, None, place, immediate);
+    };
     match inst {
-        Inst::Nothing => {}
-        Inst::Plain { form, field, second, place, immediate } => {
+        Inst::Own(inst) => own(code, inst),
+        Inst::Constant(bits) => constant(code, bits),
+        Inst::AddressOf(memory) => on_memory(code, forms::LEA, memory),
+        Inst::Load(access, memory) => on_memory(code, forms::load(access), memory),
+        Inst::Store(access, memory) => on_memory(code, forms::store(access), memory),
+        Inst::StoreImmediate(access, memory, value) => {
+            with_immediate(code, forms::store_immediate(access.bytes(), value), 0, memory)
+        }
+        Inst::Touch(memory) => {
+            with_immediate(code, (forms::COMPARE_BYTE_IMMEDIATE, Immediate::Byte(0)), Alu::Cmp as u8, memory)
+        }
+        Inst::Block { to, from, bytes, counter, .. } => block(code, to, from, bytes as i32, counter),
+        Inst::StackAlloc { zeroed } => stack_alloc(code, zeroed),
+        Inst::Bump { buffer, bytes, length } => bump(code, buffer, bytes, length),
+        _ => unreachable!("{inst:?} is a matter of layout"),
+    }
+}
+
+fn own(code: &mut Code, inst: Own) {
+    match inst {
+        Own::Plain { form, field, second, place, immediate } => {
             let place = code.place(place);
             let field = match field {
                 Field::Operand(operand) => code.register(operand).number(),
@@ -29,20 +59,17 @@ pub(super) fn emit(code: &mut Code, inst: Inst) {
                 _ => code.asm.encode(form, field, second.map(|second| code.register(second)), place, immediate),
             }
         }
-        Inst::Copy => code.copy(code.kind(0), code.location(0), code.location(1)),
-        Inst::Constant(bits) => constant(code, bits),
-        Inst::Symbol(index) => fixed(code, code.register(0), FixedArgument::Symbol(index)),
-        Inst::Arithmetic { op, wide, source, .. } => arithmetic(code, op, wide, source),
-        Inst::IntegerToFloat(form) => {
+        Own::Arithmetic { op, wide, source, .. } => arithmetic(code, op, wide, source),
+        Own::IntegerToFloat(form) => {
             let to = code.register(0);
             code.asm.xor_floats(to, to);
             code.asm.encode(form, to.number(), Some(to), code.operand(1), Immediate::None);
         }
-        Inst::SetCondition(condition) => {
+        Own::SetCondition(condition) => {
             code.asm.encode(condition.set(), 0, None, code.operand(0), Immediate::None);
             code.asm.op(forms::load(ir::Access::U8), code.register(0), code.operand(0));
         }
-        Inst::Select(condition) => {
+        Own::Select(condition) => {
             let (condition, other) =
                 if code.location(0) == code.location(1) { (condition, 2) } else { (condition.negated(), 1) };
             code.asm.op(
@@ -51,8 +78,8 @@ pub(super) fn emit(code: &mut Code, inst: Inst) {
                 code.operand(other),
             );
         }
-        Inst::ByteSwap { wide } => code.asm.short(&[0x0F, 0xC8], code.register(0), wide),
-        Inst::Divide { is_signed, wide } => {
+        Own::ByteSwap { wide } => code.asm.short(&[0x0F, 0xC8], code.register(0), wide),
+        Own::Divide { is_signed, wide } => {
             match is_signed {
                 true => code.asm.raw(&[0x48, 0x99][usize::from(!wide)..]),
                 false => code.asm.op(Alu::Xor.into_register(), RDX, Place::Register(RDX)),
@@ -60,36 +87,14 @@ pub(super) fn emit(code: &mut Code, inst: Inst) {
             let op = if is_signed { Unary::Idiv } else { Unary::Div };
             code.asm.encode(forms::UNARY.wide(wide), op as u8, None, code.operand(2), Immediate::None);
         }
-        Inst::Block { to, from, bytes, counter, hides_references } => {
-            let is_hidden_here = hides_references && code.hide();
-            block(code, to, from, bytes as i32, counter);
-            if is_hidden_here {
-                code.reveal();
-            }
-        }
-        Inst::StackAlloc { zeroed } => stack_alloc(code, zeroed),
-        Inst::Bump { buffer, bytes, length } => {
-            let is_hidden_here = code.hide();
-            bump(code, buffer, bytes, length);
-            if is_hidden_here {
-                code.reveal();
-            }
-        }
-        Inst::HideReferences => _ = code.hide(),
-        Inst::Call(to, (first, end)) => {
-            let arguments = &code.plan.selected.fixed_arguments[first as usize..end as usize];
-            arguments.iter().for_each(|&(register, argument)| fixed(code, register, argument));
-            code.call(to);
-        }
-        _ => unreachable!("{inst:?} is a matter of layout"),
     }
 }
 
-fn fixed(code: &mut Code, to: PReg, value: FixedArgument) {
+pub(super) fn fixed(code: &mut Code, to: PReg, value: FixedArgument) {
     let memory = match value {
         FixedArgument::Constant(0) => return code.asm.op(Alu::Xor.into_register(), to, Place::Register(to)),
         FixedArgument::Constant(bits) => return code.asm.load_constant(to, bits),
-        FixedArgument::Symbol(index) if !code.plan.selected.symbols[index as usize].near => {
+        FixedArgument::Symbol(index) if !code.is_near(index) => {
             let address = code.address_of(index);
             return code.asm.load_constant(to, address as i64);
         }
@@ -112,7 +117,7 @@ fn constant(code: &mut Code, bits: i64) {
                 FixedArgument::Constant(if type_of(kind).bytes() == 4 { (bits as u32).into() } else { bits }),
             );
         }
-        slot => code.store_constant(kind, slot, bits),
+        slot => X64::store_constant(code, kind, slot, bits),
     }
 }
 
@@ -137,8 +142,8 @@ fn arithmetic(code: &mut Code, op: Arithmetic, wide: bool, source: Value) {
 }
 
 /// Gives a checked sum or difference its operand back.
-pub(super) fn undo(code: &mut Code, inst: Inst) {
-    let Inst::Arithmetic { op, wide, source, .. } = inst else { return };
+pub(super) fn undo(code: &mut Code, inst: Own) {
+    let Own::Arithmetic { op, wide, source, .. } = inst else { return };
     if matches!(source, Value::At(_)) && code.location(1) == code.location(2) {
         // It was doubled, and the carry flag still holds the top bit.
         return code.asm.encode(
@@ -153,8 +158,8 @@ pub(super) fn undo(code: &mut Code, inst: Inst) {
 }
 
 /// The address that equals a sum, if `from` were moved into the sum's register first.
-pub(super) fn as_address(code: &Code, inst: Inst, from: PReg, to: PReg) -> Option<(Place, bool)> {
-    let Inst::Arithmetic { op: Arithmetic::Alu(alu), wide, source, overflow: None } = inst else { return None };
+pub(super) fn as_address(code: &Code, inst: Own, from: PReg, to: PReg) -> Option<(Place, bool)> {
+    let Own::Arithmetic { op: Arithmetic::Alu(alu), wide, source, overflow: None } = inst else { return None };
     let place = match (alu, source) {
         _ if code.location(0) != Location::Register(to) => return None,
         (Alu::Add, Value::Immediate(offset)) => Place::at(from, offset),
@@ -199,15 +204,12 @@ fn block(code: &mut Code, to: Memory, from: Option<Memory>, bytes: i32, counter:
     }
 }
 
-fn bump(code: &mut Code, buffer: i32, bytes: Value, length: Option<Value>) {
+fn bump(code: &mut Code, buffer: i32, bytes: Amount, length: Option<Amount>) {
     const HEADER: i32 = object::HEADER_BYTES as i32;
     let (result, end, done) = (code.register(0), code.register(1), code.asm.new_label());
     let apply_bytes = |code: &mut Code, alu: Alu, to: PReg| match bytes {
-        Value::Immediate(bytes) => code.asm.alu_immediate(alu, true, Place::Register(to), bytes),
-        Value::At(source) => {
-            let bytes = code.place(source);
-            code.asm.op(alu.into_register().wide(true), to, bytes);
-        }
+        Amount::Immediate(bytes) => code.asm.alu_immediate(alu, true, Place::Register(to), bytes),
+        Amount::Operand(bytes) => code.asm.op(alu.into_register().wide(true), to, code.operand(bytes)),
     };
     fixed(code, result, FixedArgument::Constant(0));
     code.asm.op(forms::MOV.wide(true), end, Place::Thread(buffer));
@@ -215,7 +217,7 @@ fn bump(code: &mut Code, buffer: i32, bytes: Value, length: Option<Value>) {
     code.asm.op(Alu::Cmp.into_register().wide(true), end, Place::Thread(buffer.wrapping_add(8)));
     code.asm.jump(Some(Condition::ABOVE), done);
     code.asm.op(forms::MOV_TO.wide(true), end, Place::Thread(buffer));
-    if let Value::Immediate(bytes) = bytes {
+    if let Amount::Immediate(bytes) = bytes {
         code.asm.op(forms::LEA, result, Place::at(end, HEADER - bytes));
     } else {
         code.asm.op(forms::LEA, result, Place::at(end, HEADER));
@@ -225,12 +227,11 @@ fn bump(code: &mut Code, buffer: i32, bytes: Value, length: Option<Value>) {
     let count = Place::at(result, object::LENGTH as i32);
     match length {
         None => {}
-        Some(Value::Immediate(length)) => {
+        Some(Amount::Immediate(length)) => {
             let (form, immediate) = forms::store_immediate(4, length);
             code.asm.encode(form, 0, None, count, immediate);
         }
-        Some(Value::At(Source::Operand(length))) => code.asm.op(forms::MOV_TO, code.register(length), count),
-        Some(Value::At(Source::Memory(_))) => unreachable!("a length is in a register"),
+        Some(Amount::Operand(length)) => code.asm.op(forms::MOV_TO, code.register(length), count),
     }
     code.asm.bind(done);
 }
