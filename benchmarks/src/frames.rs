@@ -12,7 +12,11 @@ use crate::runtimes::framework_folders;
 pub fn measure() -> Result<String> {
     let sides = ["off", "lazy"].map(|mode| vec![format!("THRU_EH={mode}")]);
     let (job, everything) = (Job { sides: sides.into(), listings: false, diffable: true }, Patterns::default());
-    let survey = Survey::new(Host::Dotnet.compiler(&job, &[])?, &framework_folders(&Install::find()?)?, &everything)?;
+    let survey = Survey::new(
+        Host::Dotnet.compiler(jitdiff::Target::X86_64, &job, &[])?,
+        &framework_folders(&Install::find()?)?,
+        &everything,
+    )?;
 
     let (mut off, mut lazy) = (Metrics::default(), Metrics::default());
     let (mut compared, mut worse, mut skipped) = (0, 0, 0);

@@ -4,13 +4,7 @@
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-pub use jitdiff::Host;
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Target {
-    #[value(name = "x86_64")]
-    X86_64,
-}
+pub use jitdiff::{Host, Target};
 
 /// Reports a failure on stderr. A reader that has seen enough, such as `head`, is no failure.
 pub fn finish(command: &str, result: anyhow::Result<()>) -> ExitCode {

@@ -1,6 +1,8 @@
 //! Listings and metrics. Both come from decoding the emitted bytes, and never from the emitter's own counts.
 #![forbid(unsafe_code)]
 
+mod a64;
+mod decoded;
 mod listing;
 mod metrics;
 mod record;

@@ -5,7 +5,7 @@ use std::fmt::{self, Formatter};
 
 use jit::output::{ClauseKind, CompiledMethod, FuncletKind, Relocation, RelocationTarget, Transfer};
 
-use crate::x64::{self, Instruction, Names, Printer};
+use crate::decoded::{Decoded, Instruction, Names, decode};
 use crate::{Metrics, printable};
 
 /// The listing of a method that was compiled with annotations.
@@ -19,13 +19,13 @@ pub struct Listing<'a> {
 impl fmt::Display for Listing<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let name = printable(self.name);
-        let instructions = x64::decode(self.method);
-        let metrics = Metrics::of_decoded(self.method, &instructions);
+        let mut decoded = decode(self.method);
+        let metrics = Metrics::of_decoded(self.method, &decoded.instructions);
 
         writeln!(out, "; Assembly listing for method {name} (FullOpts)")?;
-        writeln!(out, "; Emitting code for X64 by ThruJIT")?;
-        write_locals(out, self.method)?;
-        self.write_code(out, &instructions)?;
+        writeln!(out, "; Emitting code for {} by ThruJIT", decoded.name)?;
+        write_locals(out, self.method, decoded.frame_register)?;
+        self.write_code(out, &mut decoded)?;
         write_data(out, &self.method.data)?;
         writeln!(
             out,
@@ -42,25 +42,28 @@ impl fmt::Display for Listing<'_> {
 }
 
 impl Listing<'_> {
-    fn write_code(&self, out: &mut Formatter<'_>, instructions: &[Instruction]) -> fmt::Result {
+    fn write_code(&self, out: &mut Formatter<'_>, Decoded { instructions, print, .. }: &mut Decoded) -> fmt::Result {
         let notes = &self.method.annotations;
-        let symbols: BTreeMap<_, _> = notes.symbols.iter().map(|(at, name)| (*at, printable(name))).collect();
+        let mut symbols: BTreeMap<_, _> = notes.symbols.iter().map(|(at, name)| (*at, printable(name))).collect();
+        for pair in self.method.relocations.windows(2) {
+            if let [Relocation::Page21 { at: page, .. }, Relocation::PageOffset12 { at, .. }] = *pair {
+                symbols.extend(symbols.get(&page).cloned().map(|name| (at, name)));
+            }
+        }
         let transfers: BTreeMap<_, _> = notes.transfers.iter().copied().collect();
         let relocations = Relocations::of(self.method);
         let markers = markers(self.method);
         let labels = labels(self.method, instructions, &relocations, &markers);
-        let mut printer = Printer::new();
 
-        for instruction in instructions {
-            let start = instruction.start();
+        for (index, instruction) in instructions.iter().enumerate() {
+            let start = instruction.start;
             if let Some(label) = labels.get(&start) {
                 writeln!(out)?;
                 write_markers(out, markers.get(&start))?;
                 self.write_label(out, label, start)?;
             }
             let mut symbol = symbols.get(&start).filter(|name| !name.is_empty());
-            let hide_absolute =
-                self.diffable && symbols.contains_key(&start) && instruction.relative_target().is_none();
+            let hide_absolute = self.diffable && symbols.contains_key(&start) && instruction.relative_target.is_none();
             let target = match relocations.within(instruction) {
                 Some(RelocationTarget::Data(offset)) => Some(format!("reloc @RWD{offset:02}")),
                 Some(RelocationTarget::Code(address) | RelocationTarget::Near(address)) => Some(match symbol.take() {
@@ -68,12 +71,13 @@ impl Listing<'_> {
                     None if self.diffable => "reloc".to_owned(),
                     None => format!("reloc {address:#X}"),
                 }),
-                None => instruction.relative_target().and_then(|target| labels.get(&target).cloned()),
+                None => instruction.relative_target.and_then(|target| labels.get(&target).cloned()),
             };
-            let text = printer.print(instruction, &Names { target: target.as_deref(), hide_absolute });
+            let text = print(index, &Names { target: target.as_deref(), hide_absolute });
 
             let transfer = transfers.get(&start).map(|&transfer| describe_transfer(transfer));
-            let comments = [transfer, self.local_at(instruction), symbol.map(AsRef::as_ref)];
+            let [first, second] = instruction.stack_accesses.map(|access| self.local_at(access?.frame_offset?));
+            let comments = [transfer, first, second.filter(|_| second != first), symbol.map(AsRef::as_ref)];
             match comments.into_iter().flatten().collect::<Vec<_>>().join(" ").as_str() {
                 "" => writeln!(out, "       {text}")?,
                 comment => writeln!(out, "       {text:<42} ; {comment}")?,
@@ -96,9 +100,8 @@ impl Listing<'_> {
         }
     }
 
-    /// The local that the instruction loads or stores, unless its slot is shared.
-    fn local_at(&self, instruction: &Instruction) -> Option<&str> {
-        let offset = instruction.stack_access(self.method.frame.register)?.frame_offset?;
+    /// Unless its slot is shared.
+    fn local_at(&self, offset: i32) -> Option<&str> {
         let locals = self.method.annotations.locals.iter();
         let mut owners = locals.filter(|local| local.frame.as_ref().is_some_and(|bytes| bytes.contains(&offset)));
         owners.next().filter(|_| owners.next().is_none()).map(|local| local.name.as_str())
@@ -110,14 +113,17 @@ struct Relocations(BTreeMap<u32, RelocationTarget>);
 impl Relocations {
     fn of(method: &CompiledMethod) -> Self {
         let entry = |relocation: &Relocation| match *relocation {
-            Relocation::Relative32 { at, target, .. } => Some((at, target)),
+            Relocation::Relative32 { at, target, .. }
+            | Relocation::Branch26 { at, target }
+            | Relocation::Page21 { at, target }
+            | Relocation::PageOffset12 { at, target, .. } => Some((at, target)),
             _ => None,
         };
         Self(method.relocations.iter().filter_map(entry).collect())
     }
 
     fn within(&self, instruction: &Instruction) -> Option<RelocationTarget> {
-        self.0.range(instruction.start()..instruction.end()).next().map(|(_, &target)| target)
+        self.0.range(instruction.start..instruction.end).next().map(|(_, &target)| target)
     }
 }
 
@@ -128,7 +134,7 @@ fn labels(
     markers: &BTreeMap<u32, Vec<String>>,
 ) -> BTreeMap<u32, String> {
     let local = instructions.iter().filter(|instruction| relocations.within(instruction).is_none());
-    let mut offsets: Vec<u32> = local.filter_map(Instruction::relative_target).collect();
+    let mut offsets: Vec<u32> = local.filter_map(|instruction| instruction.relative_target).collect();
     offsets.extend(method.annotations.blocks.iter().map(|block| block.code.start).chain(markers.keys().copied()));
     offsets.push(0);
     offsets.sort_unstable();
@@ -176,14 +182,14 @@ fn write_markers(out: &mut Formatter<'_>, markers: Option<&Vec<String>>) -> fmt:
     markers.into_iter().flatten().try_for_each(|marker| writeln!(out, "; ---- {marker}"))
 }
 
-fn write_locals(out: &mut Formatter<'_>, method: &CompiledMethod) -> fmt::Result {
+fn write_locals(out: &mut Formatter<'_>, method: &CompiledMethod, frame_register: &str) -> fmt::Result {
     if !method.annotations.locals.is_empty() {
         writeln!(out, "; Final local variable assignments")?;
     }
     for local in &method.annotations.locals {
-        let slot = local.frame.as_ref().zip(method.frame.register).map(|(bytes, register)| {
+        let slot = local.frame.as_ref().filter(|_| method.frame.register.is_some()).map(|bytes| {
             let sign = if bytes.start < 0 { '-' } else { '+' };
-            format!("[{}{sign}{:#04X}]", x64::frame_register_name(register), bytes.start.unsigned_abs())
+            format!("[{frame_register}{sign}{:#04X}]", bytes.start.unsigned_abs())
         });
         let (slot, placement) = (slot.unwrap_or_default(), local.placement.describe());
         writeln!(out, ";  {:<10} {:<7} {slot:<12} {placement}", printable(&local.name), local.type_name)?;

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use jit::output::{CompiledMethod, FuncletKind};
 use serde::{Deserialize, Serialize};
 
-use crate::x64::{self, Instruction};
+use crate::decoded::{Instruction, decode};
 
 const LOOP_WEIGHT: f64 = 8.0;
 const COLD_WEIGHT: f64 = 0.01;
@@ -18,7 +18,8 @@ const DEEPEST_LOOP: u32 = 64;
 pub struct Metrics {
     pub code_bytes: u64,
     pub instructions: u64,
-    /// Frame accesses other than pushes and pops. A read-modify-write is both a load and a store.
+    /// Frame accesses other than pushes and pops. A read-modify-write is both a load and a store, and a pair
+    /// counts twice, here and in `push_pops`.
     pub stack_loads: u64,
     pub stack_stores: u64,
     pub push_pops: u64,
@@ -35,7 +36,7 @@ pub struct Metrics {
 impl Metrics {
     /// The weights need a method that was compiled with annotations.
     pub fn of(method: &CompiledMethod) -> Self {
-        Self::of_decoded(method, &x64::decode(method))
+        Self::of_decoded(method, &decode(method).instructions)
     }
 
     pub(crate) fn of_decoded(method: &CompiledMethod, instructions: &[Instruction]) -> Self {
@@ -46,20 +47,20 @@ impl Metrics {
 
         let mut total = Self::default();
         for instruction in instructions {
-            let block = notes.blocks.get(notes.blocks.partition_point(|block| block.code.end <= instruction.start()));
-            let in_funclet = first_funclet.is_some_and(|funclet| funclet.code.start <= instruction.start());
+            let block = notes.blocks.get(notes.blocks.partition_point(|block| block.code.end <= instruction.start));
+            let in_funclet = first_funclet.is_some_and(|funclet| funclet.code.start <= instruction.start);
             let in_stub = !in_funclet && block.is_some_and(|block| block.is_stub);
             let depth = block.map_or(0, |block| block.loop_depth.min(DEEPEST_LOOP));
             let weight = LOOP_WEIGHT.powi(depth as i32) * if in_funclet || in_stub { COLD_WEIGHT } else { 1.0 };
 
-            let bytes = u64::from(instruction.end() - instruction.start());
+            let bytes = u64::from(instruction.end - instruction.start);
             total.code_bytes += bytes;
             total.stub_bytes += if in_stub { bytes } else { 0 };
             total.funclet_bytes += if in_funclet { bytes } else { 0 };
             total.instructions += 1;
             total.weighted_instructions += weight;
-            total.push_pops += u64::from(instruction.is_push_or_pop());
-            if let Some(access) = instruction.stack_access(method.frame.register) {
+            total.push_pops += u64::from(instruction.push_pops);
+            for access in instruction.stack_accesses.iter().flatten() {
                 total.stack_loads += u64::from(access.loads);
                 total.stack_stores += u64::from(access.stores);
                 let weighted = weight * f64::from(u8::from(access.loads) + u8::from(access.stores));

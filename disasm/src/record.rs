@@ -6,6 +6,7 @@ use jit::output::CompiledMethod;
 use jit::{Config, ConfigError, Decline, DeclineKind, Options};
 use serde::{Deserialize, Serialize};
 
+use crate::decoded::decode;
 use crate::{Listing, Metrics};
 
 /// A host that compiles assemblies, and runs none of their code.
@@ -95,10 +96,19 @@ impl Job {
             let mut options = config.options();
             options.annotate = true;
             options.dump = config.dump.matches(assembly, name);
+            let verifies = options.stress.verify;
             let method = compile(options)?;
+            let instructions = decode(&method).instructions;
+            if let Some(invalid) = instructions.iter().find(|instruction| verifies && !instruction.is_valid) {
+                return Err(Decline::new(
+                    DeclineKind::Bug,
+                    format!("the code at {:#x} does not decode", invalid.start),
+                )
+                .into());
+            }
             let listing = self.listings.then(|| Listing { name, method: &method, diffable: self.diffable }.to_string());
             Ok(Compilation {
-                metrics: Metrics::of(&method),
+                metrics: Metrics::of_decoded(&method, &instructions),
                 listing: listing.unwrap_or_default(),
                 dump: method.annotations.dump,
             })

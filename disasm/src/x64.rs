@@ -7,50 +7,31 @@ use iced_x86::{
 
 use jit::output::CompiledMethod;
 
-const RBP: u8 = 5;
-/// What RyuJIT's diffable listings print for an address.
-const HIDDEN_ADDRESS: &str = "0xD1FFAB1E";
+use crate::decoded::{Decoded, HIDDEN_ADDRESS, Instruction, Names, StackAccess};
 
-pub struct Instruction(iced_x86::Instruction);
+struct Parts<'a>(&'a iced_x86::Instruction);
 
-/// An access to the stack, other than the one that a push, pop, call or return implies.
-pub struct StackAccess {
-    pub loads: bool,
-    pub stores: bool,
-    /// Set where the address is a constant distance from the frame register.
-    pub frame_offset: Option<i32>,
-}
-
-/// What to print in place of an instruction's addresses.
-pub struct Names<'a> {
-    /// For the target of a branch or of a `rip`-relative operand.
-    pub target: Option<&'a str>,
-    pub hide_absolute: bool,
-}
-
-pub fn decode(method: &CompiledMethod) -> Vec<Instruction> {
-    Decoder::new(64, &method.code, DecoderOptions::NONE).into_iter().map(Instruction).collect()
-}
-
-pub fn frame_register_name(register: u8) -> &'static str {
-    if register == RBP { "rbp" } else { "rsp" }
-}
-
-impl Instruction {
-    pub fn start(&self) -> u32 {
-        self.0.ip32()
+pub fn decode(method: &CompiledMethod) -> Decoded {
+    let all: Vec<_> = Decoder::new(64, &method.code, DecoderOptions::NONE).into_iter().collect();
+    let describe = |instruction: &iced_x86::Instruction| Instruction {
+        start: instruction.ip32(),
+        end: instruction.next_ip32(),
+        is_valid: !instruction.is_invalid(),
+        push_pops: matches!(instruction.mnemonic(), Mnemonic::Push | Mnemonic::Pop).into(),
+        relative_target: Parts(instruction).relative_target(),
+        stack_accesses: [Parts(instruction).stack_access(method.frame.register), None],
+    };
+    let mut printer = None;
+    Decoded {
+        name: "X64",
+        frame_register: "rbp",
+        instructions: all.iter().map(describe).collect(),
+        print: Box::new(move |index, names| printer.get_or_insert_with(Printer::new).print(&all[index], names)),
     }
+}
 
-    pub fn end(&self) -> u32 {
-        self.0.next_ip32()
-    }
-
-    pub fn is_push_or_pop(&self) -> bool {
-        matches!(self.0.mnemonic(), Mnemonic::Push | Mnemonic::Pop)
-    }
-
-    /// The offset that a branch or a `rip`-relative operand names, before relocation.
-    pub fn relative_target(&self) -> Option<u32> {
+impl Parts<'_> {
+    fn relative_target(&self) -> Option<u32> {
         if self.0.op0_kind() == OpKind::NearBranch64 {
             Some(self.0.near_branch_target() as u32)
         } else {
@@ -58,7 +39,7 @@ impl Instruction {
         }
     }
 
-    pub fn stack_access(&self, frame_register: Option<u8>) -> Option<StackAccess> {
+    fn stack_access(&self, frame_register: Option<u8>) -> Option<StackAccess> {
         let operand = self.0.op_kinds().position(|kind| kind == OpKind::Memory)?;
         let base = self.0.memory_base();
         let from_frame = base.is_gpr64() && Some(base.number() as u8) == frame_register;
@@ -67,7 +48,7 @@ impl Instruction {
         }
         let options = InstructionInfoOptions::NO_MEMORY_USAGE | InstructionInfoOptions::NO_REGISTER_USAGE;
         let (loads, stores) =
-            match InstructionInfoFactory::new().info_options(&self.0, options).op_access(operand as u32) {
+            match InstructionInfoFactory::new().info_options(self.0, options).op_access(operand as u32) {
                 OpAccess::Read | OpAccess::CondRead => (true, false),
                 OpAccess::Write | OpAccess::CondWrite => (false, true),
                 OpAccess::ReadWrite | OpAccess::ReadCondWrite => (true, true),
@@ -78,10 +59,10 @@ impl Instruction {
     }
 }
 
-pub struct Printer(IntelFormatter);
+struct Printer(IntelFormatter);
 
 impl Printer {
-    pub fn new() -> Self {
+    fn new() -> Self {
         let mut formatter = IntelFormatter::new();
         let options = formatter.options_mut();
         options.set_hex_prefix("0x");
@@ -91,7 +72,7 @@ impl Printer {
         Self(formatter)
     }
 
-    pub fn print(&mut self, Instruction(instruction): &Instruction, names: &Names) -> String {
+    fn print(&mut self, instruction: &iced_x86::Instruction, names: &Names) -> String {
         let mut mnemonic = String::new();
         self.0.format_mnemonic(instruction, &mut mnemonic);
         let operands: Vec<_> =

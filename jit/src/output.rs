@@ -25,7 +25,6 @@ pub struct CompiledMethod {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum InstructionSet {
     #[default]
     X64,

@@ -1,10 +1,11 @@
-//! The two hosts, and where each finds the dependencies of an input.
+//! The two hosts, their targets, and where each finds the dependencies of an input.
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use coreclr::Install;
 use disasm::{Compiler, Job};
+use target_lexicon::{Aarch64Architecture, Architecture};
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
 pub enum Host {
@@ -15,9 +16,31 @@ pub enum Host {
     Dotnet,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Target {
+    #[default]
+    #[value(name = "x86_64")]
+    X86_64,
+    /// Only on the embedded host
+    Aarch64,
+}
+
+impl From<Target> for Architecture {
+    fn from(target: Target) -> Self {
+        match target {
+            Target::X86_64 => Self::X86_64,
+            Target::Aarch64 => Self::Aarch64(Aarch64Architecture::Aarch64),
+        }
+    }
+}
+
 impl Host {
     /// It looks for dependencies beside the input, then in `references`, and then in the frameworks of .NET 10.
-    pub fn compiler(self, job: &Job, references: &[PathBuf]) -> Result<Box<dyn Compiler>> {
+    pub fn compiler(self, target: Target, job: &Job, references: &[PathBuf]) -> Result<Box<dyn Compiler>> {
+        ensure!(
+            matches!(self, Self::Embedded) || target == Target::X86_64,
+            "the plug-in for .NET compiles only for x86_64: --target aarch64 needs --host embedded"
+        );
         job.configs()?;
         let absolute =
             |folder: &PathBuf| folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()));
@@ -25,7 +48,7 @@ impl Host {
         let install = Install::find();
         folders.extend(install.iter().flat_map(Install::frameworks));
         Ok(match self {
-            Self::Embedded => Box::new(survey::Compiler::new(job, folders)?),
+            Self::Embedded => Box::new(survey::Compiler::new(job, target.into(), folders)?),
             Self::Dotnet => Box::new(coreclr::Compiler::new(&install?, job, folders)?),
         })
     }

@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use disasm::{Compilation, Job};
 use jit::pattern::Patterns;
 
-pub use crate::hosts::Host;
+pub use crate::hosts::{Host, Target};
 use crate::report::Report;
 use crate::side_by_side::SideBySide;
 use crate::summary::Summary;
@@ -28,6 +28,7 @@ const MOST_SIDE_BY_SIDE: usize = 8;
 #[derive(Debug, Default)]
 pub struct Request {
     pub host: Host,
+    pub target: Target,
     /// Assemblies and folders. With none, the built-in sample.
     pub inputs: Vec<PathBuf>,
     pub references: Vec<PathBuf>,
@@ -73,8 +74,10 @@ pub fn run(mut request: Request, terminal: &mut impl Write) -> Result<()> {
     let job = Job { sides: sides.into(), listings: request.out.is_some() || !shown.is_empty(), diffable: true };
     let compiler = match request.host {
         // With no folders it has the built-in core library, so the sample looks the same on every machine.
-        Host::Embedded if sample.is_some() => Box::new(::survey::Compiler::new(&job, Vec::new())?),
-        host => host.compiler(&job, &request.references)?,
+        Host::Embedded if sample.is_some() => {
+            Box::new(::survey::Compiler::new(&job, request.target.into(), Vec::new())?)
+        }
+        host => host.compiler(request.target, &job, &request.references)?,
     };
     let survey = Survey::new(compiler, &request.inputs, &request.patterns)?;
 

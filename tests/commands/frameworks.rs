@@ -12,19 +12,23 @@ const VECTORS: &str = "unsupported: SIMD vectors";
 #[test]
 #[ignore = "takes minutes: .ci/full runs it"]
 fn both_frameworks_compile_on_dotnet() {
-    sweep("dotnet", &["NETCore", "AspNetCore"], 150_000);
+    sweep("dotnet", "x86_64", &["NETCore", "AspNetCore"], 150_000);
 }
 
 #[test]
 #[ignore = "takes minutes: .ci/full runs it"]
 fn each_framework_compiles_on_the_embedded_host() {
-    sweep("embedded", &["NETCore"], 100_000);
-    sweep("embedded", &["AspNetCore"], 40_000);
+    for (framework, least_bodies) in [("NETCore", 100_000), ("AspNetCore", 40_000)] {
+        let [x86_64, aarch64] =
+            ["x86_64", "aarch64"].map(|target| sweep("embedded", target, &[framework], least_bodies));
+        assert!(aarch64 >= x86_64 - 0.001, "{aarch64} against {x86_64}");
+    }
 }
 
-fn sweep(host: &str, frameworks: &[&str], least_bodies: usize) {
+/// Gives the share of all bodies that compile.
+fn sweep(host: &str, target: &str, frameworks: &[&str], least_bodies: usize) -> f64 {
     let folders = frameworks.iter().map(|name| SDK.install().newest(&format!("shared/Microsoft.{name}.App")).unwrap());
-    let report = report(jitdiff(host).args(folders).env("THRU_STRESS", "verify"));
+    let report = report(jitdiff(host).args(["--target", target]).args(folders).env("THRU_STRESS", "verify"));
     assert!(report.skipped.iter().all(|method| method["is_bug"] == false), "{}", report.text);
 
     // A generic body is missed if any instantiation is, so the skipped entries come last.
@@ -35,8 +39,12 @@ fn sweep(host: &str, frameworks: &[&str], least_bodies: usize) {
     // Other bodies that touch vectors, and are missed for another reason first, count against us.
     let without_vectors =
         compiled_share("Without vectors", bodies.values().copied().filter(|body| body["reason"] != VECTORS));
-    compiled_share("All", bodies.values().copied());
     assert!(bodies.len() > least_bodies && with_handlers >= 0.98 && without_vectors >= 0.95);
+    let home_ops = |side: &str| {
+        report.methods.iter().map(|method| method[side]["weighted_home_ops"].as_f64().unwrap()).sum::<f64>()
+    };
+    assert!(home_ops("diff") <= home_ops("base") / 2.0, "{}", report.text);
+    compiled_share("All", bodies.values().copied())
 }
 
 fn compiled_share<'a>(title: &str, bodies: impl Iterator<Item = &'a Value>) -> f64 {

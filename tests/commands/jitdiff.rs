@@ -62,6 +62,25 @@ fn between<'a>(listing: &'a str, from: &str, to: &str) -> Vec<&'a str> {
     lines.filter(|line| line.starts_with(' ')).collect()
 }
 
+#[test]
+fn aarch64_gets_the_same_report_and_listings() {
+    let [x86_64, aarch64] = ["x86_64", "aarch64"]
+        .map(|target| report(jitdiff("embedded").args(["--target", target]).env("THRU_STRESS", "verify")));
+    assert_eq!(names(&aarch64.methods), names(&x86_64.methods));
+    let home_ops = |side: &str| {
+        aarch64.methods.iter().map(|method| method[side]["weighted_home_ops"].as_f64().unwrap()).sum::<f64>()
+    };
+    assert!(home_ops("diff") < home_ops("base") / 2.0 && aarch64.text.contains("[x29"), "{}", aarch64.text);
+
+    let listing = run(thru().args(["disasm", "--target", "aarch64"]).arg(program("enreg")).arg("Run")).stdout;
+    assert!(listing.contains("Emitting code for ARM64") && listing.contains("stp      x29, x30, [sp"), "{listing}");
+}
+
+#[test]
+fn the_plug_in_has_no_aarch64() {
+    fails_with(jitdiff("dotnet").args(["--target", "aarch64"]), &["--target aarch64 needs --host embedded"]);
+}
+
 fn write_through_keeps_this_in_a_register_in_the_reference_example(host: &str) {
     let out = tempfile::tempdir().unwrap();
     let mut jitdiff = jitdiff(host);

@@ -46,10 +46,10 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Arguments { host, target: Target::X86_64, base, diff, method, reference, out, json, inputs } =
-        Arguments::parse();
+    let Arguments { host, target, base, diff, method, reference, out, json, inputs } = Arguments::parse();
     let request = Request {
         host,
+        target,
         inputs,
         references: reference,
         patterns: Patterns::parse(&method.join(" ")),

@@ -61,8 +61,8 @@ enum Action {
 fn main() -> ExitCode {
     let result = match Action::parse() {
         Action::Run { host, command } => run(host, Path::new(&command[0]), &command[1..]),
-        Action::Disasm { host, target: Target::X86_64, reference, assembly, patterns } => {
-            disassemble(host, assembly, &reference, &Patterns::parse(&patterns.join(" ")))
+        Action::Disasm { host, target, reference, assembly, patterns } => {
+            disassemble(host, target, assembly, &reference, &Patterns::parse(&patterns.join(" ")))
         }
         Action::Env => print_exports(),
         Action::Demo => demonstrate(),
@@ -106,7 +106,13 @@ fn demonstrate() -> Result<()> {
     Ok(())
 }
 
-fn disassemble(host: Host, assembly: PathBuf, references: &[PathBuf], patterns: &Patterns) -> Result<()> {
+fn disassemble(
+    host: Host,
+    target: Target,
+    assembly: PathBuf,
+    references: &[PathBuf],
+    patterns: &Patterns,
+) -> Result<()> {
     let config = Config::from_env()?;
     let job = Job { sides: vec![environment_switches()], listings: true, diffable: config.disasm_diffable };
     let mut out: Box<dyn Write> = match &config.stdout_file {
@@ -114,7 +120,7 @@ fn disassemble(host: Host, assembly: PathBuf, references: &[PathBuf], patterns: 
         None => Box::new(io::stdout()),
     };
     let (mut listed, mut skipped) = (0, 0);
-    Survey::new(host.compiler(&job, references)?, &[assembly], patterns)?.run(|_, methods| {
+    Survey::new(host.compiler(target, &job, references)?, &[assembly], patterns)?.run(|_, methods| {
         for record in methods.into_iter().map(|found| found.record) {
             match record.outcome {
                 Ok(sides) => {

@@ -8,6 +8,8 @@ mod inst;
 mod operations;
 mod registers;
 mod select;
+#[cfg(test)]
+mod tests;
 
 use ir::Place;
 use lsra::PReg;

@@ -1,4 +1,4 @@
-//! File tests. Each `cases/GROUP/NAME.ir` is compiled in every mode with all checkers on. Its `;!` lines must hold of
+//! File tests. Each `cases/GROUP/NAME.ir` is compiled for each target in every mode with all checkers on. Its `;!` lines must hold of
 //! the listings, which must also equal `NAME.asm`. `UPDATE_EXPECT=1` rewrites the `.asm` files, and never the checks.
 
 mod check;
@@ -15,6 +15,8 @@ use thrujit::host::EntryPoint;
 use thrujit::output::CompiledMethod;
 
 use crate::check::Check;
+
+const AARCH64: &str = "aarch64";
 
 fn main() -> Result<()> {
     let mut trials = Vec::new();
@@ -37,6 +39,7 @@ fn run(path: &Path) -> Result<()> {
     ensure!(!checks.is_empty(), "a case needs a `;!` line: a listing alone can be refreshed away");
     for mode in Config::eh_modes() {
         compile(&text, mode)?;
+        compile(&text, &format!("{mode}+{AARCH64}"))?;
     }
     let mut settings: Vec<&str> = checks.iter().map(|check| check.setting).collect();
     settings.sort_unstable();
@@ -55,13 +58,16 @@ fn run(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A setting is a mode, and then any stresses: `interval+regs`.
+/// A setting is a mode, and then any stresses or the other target: `interval+regs+aarch64`.
 fn compile(text: &str, setting: &str) -> Result<CompiledMethod> {
-    let mut words = setting.split('+');
+    let mut words = setting.split('+').filter(|&word| word != AARCH64);
     let mode = format!("THRU_EH={}", words.next().unwrap_or_default());
     let stress = format!("THRU_STRESS={}", words.chain(["verify"]).collect::<Vec<_>>().join(","));
     let mut options = Config::from_pairs(&[mode, stress])?.options();
     (options.annotate, options.dump) = (true, true);
+    if setting.contains(AARCH64) {
+        options.architecture = AARCH64.parse().expect("it is an architecture");
+    }
     let helpers = |helper| {
         let address = 0x7000_0000 + 16 * helper as u64;
         Ok(EntryPoint::Direct(Symbol { address, near: true, name: format!("{helper:?}") }))

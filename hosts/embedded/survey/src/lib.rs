@@ -16,6 +16,7 @@ use jit::{Config, Options};
 use loader::{Assembly, ErrorKind, Method};
 use metadata::MethodDefId;
 use rayon::prelude::*;
+use target_lexicon::Architecture;
 
 use crate::inputs::Inputs;
 use crate::instantiations::Candidates;
@@ -25,6 +26,7 @@ const STACK_BYTES: usize = 64 << 20;
 
 pub struct Compiler {
     job: Job,
+    architecture: Architecture,
     configs: Vec<Config>,
     inputs: Inputs,
     threads: rayon::ThreadPool,
@@ -33,10 +35,10 @@ pub struct Compiler {
 impl Compiler {
     /// Dependencies are looked for beside each input, and then in `folders`. If none of those has a core library, the
     /// built-in one stands for the whole framework.
-    pub fn new(job: &Job, folders: Vec<PathBuf>) -> Result<Self> {
+    pub fn new(job: &Job, architecture: Architecture, folders: Vec<PathBuf>) -> Result<Self> {
         let threads =
             rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().context("cannot start threads")?;
-        Ok(Self { job: job.clone(), configs: job.configs()?, inputs: Inputs::new(folders), threads })
+        Ok(Self { job: job.clone(), architecture, configs: job.configs()?, inputs: Inputs::new(folders), threads })
     }
 
     fn records(&self, assembly: Assembly, candidates: &Candidates, body: &Body) -> Vec<Record> {
@@ -57,7 +59,7 @@ impl Compiler {
         let mut record =
             self.job.record(&self.configs, assembly.name(), &method.to_string(), |mut options: Options| {
                 // Not this machine's, so that a listing is the same everywhere.
-                options.cpu.x86_64_v3 = true;
+                (options.architecture, options.cpu.x86_64_v3) = (self.architecture, true);
                 let host = method.class().loader().host(true);
                 let compiled = jit::catch_panic(|| jit::compile(&host, method.jit_handle(), &options)).flatten();
                 compiled.inspect_err(|decline| cause = host.error_behind(decline))

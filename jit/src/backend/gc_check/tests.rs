@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 
 use ir::Symbol;
+use target_lexicon::Architecture;
 
 use crate::host::EntryPoint;
 use crate::output::{CompiledMethod, GcLocation, GcMap, GcRoot, TrackedRoot};
-use crate::{Config, Decline};
+use crate::{Config, Decline, Options};
 
 /// References in registers and in homes, an interior pointer across a call, a stub, and a filter.
 const METHOD: &str = r#"function (ref, ref, i32) -> ref
@@ -46,21 +47,25 @@ pub(super) fn with_planted_fault(method: &CompiledMethod) -> CompiledMethod {
 }
 
 struct Case {
-    switches: [String; 2],
+    options: Options,
     map: GcMap,
 }
 
-fn compile(switches: &[String]) -> Result<CompiledMethod, Decline> {
+fn compile(options: &Options) -> Result<CompiledMethod, Decline> {
     let helpers = |_| Ok(EntryPoint::Direct(Symbol { address: 0x2000, near: true, name: String::new() }));
-    crate::compile_ir(ir::parse(METHOD).unwrap(), &helpers, &Config::from_pairs(switches).unwrap().options())
+    crate::compile_ir(ir::parse(METHOD).unwrap(), &helpers, options)
 }
 
 impl Case {
     fn all() -> impl Iterator<Item = Self> {
-        Config::eh_modes().into_iter().flat_map(|mode| {
+        let architectures = ["x86_64", "aarch64"].map(|name| name.parse::<Architecture>().unwrap());
+        let settings =
+            Config::eh_modes().into_iter().flat_map(move |mode| architectures.map(|architecture| (mode, architecture)));
+        settings.flat_map(|(mode, architecture)| {
             ["verify", "verify,regs", "verify,spill"].map(|stress| {
                 let switches = [format!("THRU_EH={mode}"), format!("THRU_STRESS={stress}")];
-                Self { map: compile(&switches).unwrap().gc, switches }
+                let options = Options { architecture, ..Config::from_pairs(&switches).unwrap().options() };
+                Self { map: compile(&options).unwrap().gc, options }
             })
         })
     }
@@ -70,11 +75,11 @@ impl Case {
         let mut map = self.map.clone();
         plant(&mut map);
         PLANTED.set(Some(map.clone()));
-        let problem = compile(&self.switches).err().map(|decline| decline.to_string()).unwrap_or_default();
+        let problem = compile(&self.options).err().map(|decline| decline.to_string()).unwrap_or_default();
         assert!(
             problem.contains("GC map: ") && problem.contains(expected),
             "{:?}: {problem:?} for {map:?}",
-            self.switches
+            self.options
         );
     }
 
@@ -124,7 +129,7 @@ fn a_root_that_is_left_out_or_of_the_wrong_kind_is_found() {
 fn a_report_of_a_place_that_holds_no_reference_is_found() {
     for case in Case::all() {
         let root = |location| GcRoot { location, interior: false, pinned: true };
-        // The parameter in `rdx` is a number, and the frame has no such slot.
+        // The parameter in `rdx` or `x2` is a number, and the frame has no such slot.
         for location in [GcLocation::Register(2), GcLocation::Frame(-0x1000)] {
             let live = case.map.interruptible[..1].to_vec();
             case.rejects("holds no object", |map| map.tracked.push(TrackedRoot { root: root(location), live }));
