@@ -80,7 +80,7 @@ impl From<Decline> for Refusal {
 
 impl Job {
     pub fn configs(&self) -> Result<Vec<Config>, ConfigError> {
-        self.sides.iter().map(|pairs| Config::from_pairs(pairs)).collect()
+        self.sides.iter().map(|pairs| Config::from_pairs(pairs)?.native_only()).collect()
     }
 
     /// Calls `compile` for each of `configs`, which are [`Self::configs`].

@@ -29,9 +29,37 @@ pub enum Tier {
     Tiered,
 }
 
+/// What makes machine code of the IR.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    Native,
+    Cranelift,
+}
+
+impl Backend {
+    /// Its value of `THRU_BACKEND`.
+    pub fn name(self) -> &'static str {
+        BACKENDS[self as usize].0
+    }
+
+    /// The values of `THRU_EH` that it has. The last is its default.
+    pub fn eh_modes(self) -> Vec<&'static str> {
+        words(self.modes())
+    }
+
+    fn modes(self) -> &'static [(&'static str, EhMode)] {
+        if self == Self::Cranelift { &EH_MODES[..2] } else { EH_MODES }
+    }
+
+    fn default_mode(self) -> EhMode {
+        self.modes().last().expect("each has a mode").1
+    }
+}
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
+    pub backend: Backend,
     pub eh: EhMode,
     pub methods: MethodSelection,
     pub tier: Tier,
@@ -63,6 +91,10 @@ pub enum ConfigError {
     UnknownSwitch(String),
     #[error("{switch} has no value {value:?}; its values are {valid}")]
     UnknownValue { switch: &'static str, value: String, valid: String },
+    #[error("THRU_BACKEND={} has only the modes {} of THRU_EH", .0.name(), .0.eh_modes().join(" and "))]
+    ModeOfOtherBackend(Backend),
+    #[error("THRU_BACKEND={} is only for `thru run --host embedded`", .0.name())]
+    BackendOfOtherHost(Backend),
 }
 
 #[non_exhaustive]
@@ -91,6 +123,8 @@ const DEFAULT_EH: (&str, EhMode) = ("lazy", EhMode::Lazy);
 const EH_MODES: &[(&str, EhMode)] =
     &[("off", EhMode::Off), ("proxy", EhMode::Proxy), ("interval", EhMode::Interval), DEFAULT_EH];
 
+const BACKENDS: &[(&str, Backend)] = &[("native", Backend::Native), ("cranelift", Backend::Cranelift)];
+
 const TIERS: &[(&str, Tier)] = &[("jit", Tier::Jit), ("interp", Tier::Interp), ("tiered", Tier::Tiered)];
 
 const SIZES: (&str, RangeInclusive<u64>) = ("sizes from 1M to 1024G, such as 64M", 1 << 20..=1 << 40);
@@ -106,10 +140,19 @@ const STRESS_FLAGS: &[(&str, StressFlag)] = &[
 /// Where two switches set one thing, the later one wins.
 pub const SWITCHES: &[Switch] = &[
     Switch {
+        name: "THRU_BACKEND",
+        default: BACKENDS[0].0,
+        help: "What compiles for the embedded runtime. With `cranelift`, `THRU_EH` is `proxy` by default, or else `off`",
+        values: Values::OneOf(
+            || words(BACKENDS),
+            |config, index| (config.backend, config.eh) = (BACKENDS[index].1, BACKENDS[index].1.default_mode()),
+        ),
+    },
+    Switch {
         name: "DOTNET_EnableEHWriteThru",
         default: "1",
         help: "`0` means `THRU_EH=off`. `THRU_EH` wins where both are set",
-        values: Values::Flag(|config, on| config.eh = if on { DEFAULT_EH.1 } else { EhMode::Off }),
+        values: Values::Flag(|config, on| config.eh = if on { config.backend.default_mode() } else { EhMode::Off }),
     },
     Switch {
         name: "THRU_EH",
@@ -265,6 +308,7 @@ impl Switch {
 impl Default for Config {
     fn default() -> Self {
         Self {
+            backend: BACKENDS[0].1,
             eh: DEFAULT_EH.1,
             methods: MethodSelection::Auto,
             tier: TIERS[0].1,
@@ -306,7 +350,13 @@ impl Config {
                 switch.apply(&mut config, &value)?;
             }
         }
-        Ok(config)
+        let has_mode = config.backend.modes().iter().any(|&(_, mode)| mode == config.eh);
+        if has_mode { Ok(config) } else { Err(ConfigError::ModeOfOtherBackend(config.backend)) }
+    }
+
+    /// For a host that has no other back end.
+    pub fn native_only(self) -> Result<Self, ConfigError> {
+        if self.backend == Backend::Native { Ok(self) } else { Err(ConfigError::BackendOfOtherHost(self.backend)) }
     }
 
     /// What these switches ask of each compilation. The host adds the target, and turns on annotations and dumps for
@@ -368,6 +418,20 @@ mod tests {
         assert_eq!(parse(&["DOTNET_EnableEHWriteThru=0"]).eh, EhMode::Off);
         assert_eq!(parse(&["THRU_EH=interval", "DOTNET_EnableEHWriteThru=0"]).eh, EhMode::Interval);
         assert_eq!(parse(&["THRU_EH=off", "DOTNET_EnableEHWriteThru=1"]).eh, EhMode::Off);
+    }
+
+    #[test]
+    fn cranelift_has_two_modes_and_one_host() {
+        const CRANELIFT: &str = "THRU_BACKEND=cranelift";
+        assert_eq!(parse(&[CRANELIFT]).eh, EhMode::Proxy);
+        assert_eq!(parse(&[CRANELIFT, "DOTNET_EnableEHWriteThru=1"]).eh, EhMode::Proxy);
+        assert_eq!(parse(&[CRANELIFT, "DOTNET_EnableEHWriteThru=0"]).eh, EhMode::Off);
+        assert_eq!(parse(&["THRU_EH=off", CRANELIFT]).eh, EhMode::Off);
+        for mode in ["THRU_EH=interval", "THRU_EH=lazy"] {
+            let message = Config::from_pairs(&[mode, CRANELIFT]).unwrap_err().to_string();
+            assert_eq!(message, "THRU_BACKEND=cranelift has only the modes off and proxy of THRU_EH");
+        }
+        assert!(parse(&[CRANELIFT]).native_only().unwrap_err().to_string().contains("--host embedded"));
     }
 
     #[test]

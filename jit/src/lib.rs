@@ -23,11 +23,11 @@ mod weights;
 mod writer;
 mod x64;
 
-pub use config::{Config, ConfigError, MethodSelection, Tier};
+pub use config::{Backend, Config, ConfigError, MethodSelection, Tier};
 pub use decline::{Decline, DeclineKind};
 pub use eh::EhMode;
 pub use import::import;
 pub use options::{CpuFeatures, Options, Stress};
 pub use panics::catch_panic;
 pub use payoff::has_loop;
-pub use pipeline::{compile, compile_ir, import_placed};
+pub use pipeline::{compile, compile_ir, import_placed, import_with_proxies};

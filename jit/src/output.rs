@@ -17,6 +17,9 @@ pub struct CompiledMethod {
     pub funclets: Vec<Funclet>,
     /// Inner to outer. A try whose code is not contiguous has one set of clauses for each of its ranges.
     pub clauses: Vec<Clause>,
+    /// Only where funclets have frames. Sorted pairs of a call's return address and the place to go on at once a catch
+    /// has handled its exception. Such a catch returns no address.
+    pub landings: Vec<(u32, u32)>,
     pub frame: Frame,
     pub gc: GcMap,
     /// Sorted by `native`. Each entry holds until the next.
@@ -64,6 +67,12 @@ pub struct Funclet {
     /// What the prolog does to the stack, in order.
     pub prolog: Vec<PrologStep>,
     pub prolog_size: u32,
+}
+
+impl Funclet {
+    pub fn new(kind: FuncletKind, code: Range<u32>, prolog: Vec<PrologStep>) -> Self {
+        Self { kind, code, prolog_size: prolog.last().map_or(0, |step| step.end), prolog }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,6 +146,9 @@ pub struct Frame {
     /// The frame offset at which the generic context stays from the end of the prolog onwards.
     pub generic_context: Option<i32>,
     pub has_tail_calls: bool,
+    /// Each funclet is an ordinary function that points the frame register at a frame of its own, as Cranelift's do.
+    /// Its tracked roots lie there, and the untracked ones are for the body alone to report.
+    pub funclets_have_frames: bool,
 }
 
 /// Where references are before each instruction. The state at a return address is the state during that call, plus

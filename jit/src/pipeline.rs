@@ -26,6 +26,8 @@ impl Phase {
     }
 }
 
+const BUILD_SSA: &str = "build-ssa";
+
 const PHASES: &[Phase] = &[
     phase("merge-blocks", |function, _| _ = opt::simplify_flow(function)),
     phase("place-arguments", |function, options| abi::place(function, Target::of(options).convention)),
@@ -36,7 +38,7 @@ const PHASES: &[Phase] = &[
     phase("thread-jumps", |function, _| opt::thread_jumps(function)),
     phase("invert-and-peel-loops", |function, _| opt::invert_and_peel_loops(function)),
     phase("insert-proxies", |function, _| eh::insert_proxies(function)).when(|options| options.eh == EhMode::Proxy),
-    phase("build-ssa", |function, options| ssa::build(function, options.eh)),
+    phase(BUILD_SSA, |function, options| ssa::build(function, options.eh)),
     phase("number-values", |function, _| opt::number_values(function)),
     phase("remove-checks", |function, _| opt::remove_checks(function)),
     phase("reduce-divisions", |function, _| opt::reduce_divisions(function)),
@@ -64,8 +66,25 @@ fn verify(phase: &str, function: &Function, options: &Options) -> Result<(), Dec
     checked.map_err(|error| Decline::new(DeclineKind::Bug, format!("after {phase}: {error}")))
 }
 
-/// Compiles a function that is in the imported form.
-pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -> Result<CompiledMethod, Decline> {
+/// The placed form of a method just before SSA form, with proxies in any mode, and its dump. This is what a back end
+/// with its own SSA builder takes.
+pub fn import_with_proxies(
+    host: &dyn Host,
+    method: MethodHandle,
+    options: &Options,
+) -> Result<(Function, String), Decline> {
+    let options = &Options { eh: EhMode::Proxy, ..options.clone() };
+    let mut function = import(host, method, options)?;
+    let dump = run_phases(&mut function, PHASES.iter().take_while(|phase| phase.name != BUILD_SSA), options)?;
+    Ok((function, dump))
+}
+
+/// Gives the dump.
+fn run_phases<'a>(
+    function: &mut Function,
+    phases: impl Iterator<Item = &'a Phase>,
+    options: &Options,
+) -> Result<String, Decline> {
     Target::require(options)?;
     let mut dump = String::new();
     let mut after = |name: &str, function: &Function| {
@@ -74,11 +93,17 @@ pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -
         }
         verify(name, function, options)
     };
-    after("import", &function)?;
-    for phase in PHASES.iter().filter(|phase| (phase.applies)(options)) {
-        (phase.run)(&mut function, options);
-        after(phase.name, &function)?;
+    after("import", function)?;
+    for phase in phases.filter(|phase| (phase.applies)(options)) {
+        (phase.run)(function, options);
+        after(phase.name, function)?;
     }
+    Ok(dump)
+}
+
+/// Compiles a function that is in the imported form.
+pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -> Result<CompiledMethod, Decline> {
+    let dump = run_phases(&mut function, PHASES.iter(), options)?;
     if options.only_for_gain {
         payoff::require_gain(&function)?;
     }

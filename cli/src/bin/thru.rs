@@ -85,6 +85,7 @@ fn run(host: Option<Host>, app: &Path, arguments: &[OsString]) -> Result<()> {
     ensure!(!assembly.exists(), "{} is a native launcher: run {}", app.display(), assembly.display());
     match host.unwrap_or_else(|| if Install::find().is_ok() { Host::Dotnet } else { Host::Embedded }) {
         Host::Dotnet => {
+            config.native_only()?;
             let root = PrivateRoot::of(&Install::find()?)?;
             Err(root.run(app).args(arguments).exec()).context("cannot start dotnet")
         }
@@ -107,7 +108,7 @@ fn demonstrate() -> Result<()> {
 }
 
 fn disassemble(host: Host, assembly: PathBuf, references: &[PathBuf], patterns: &Patterns) -> Result<()> {
-    let config = Config::from_env()?;
+    let config = Config::from_env()?.native_only()?;
     let job = Job { sides: vec![environment_switches()], listings: true, diffable: config.disasm_diffable };
     let mut out: Box<dyn Write> = match &config.stdout_file {
         Some(path) => Box::new(append_to(path)?),
@@ -134,7 +135,7 @@ fn disassemble(host: Host, assembly: PathBuf, references: &[PathBuf], patterns: 
 }
 
 fn print_exports() -> Result<()> {
-    Config::from_env()?;
+    Config::from_env()?.native_only()?;
     let root = PrivateRoot::of(&Install::find()?)?;
     let folder = root.export()?.to_str().context("the cache folder's path is not UTF-8: set XDG_CACHE_HOME")?;
     let quoted = format!("'{}'", folder.replace('\'', r"'\''"));

@@ -75,6 +75,7 @@ impl Frame {
             outgoing_bytes: self.outgoing_bytes,
             generic_context: self.locals.kept_context,
             has_tail_calls,
+            funclets_have_frames: false,
         }
     }
 }

@@ -19,7 +19,7 @@ pub struct Plugin {
 
 impl Plugin {
     pub fn from_env() -> std::result::Result<Self, String> {
-        let config = Config::from_env().map_err(|error| error.to_string())?;
+        let config = Config::from_env().and_then(Config::native_only).map_err(|error| error.to_string())?;
         Ok(Self { reporter: Reporter::open(&config)?, config })
     }
 

@@ -14,6 +14,8 @@ pub(crate) struct Compiled {
     pub method: Method,
     pub code: Range<usize>,
     parts: Box<[Part]>,
+    landings: Vec<(u32, u32)>,
+    funclets_have_frames: bool,
     gc: GcMap,
     il_map: Vec<IlMapping>,
 }
@@ -87,6 +89,8 @@ impl Compiled {
             method,
             code: start..start + code_bytes,
             parts: parts.collect(),
+            landings: output.landings,
+            funclets_have_frames: output.frame.funclets_have_frames,
             gc: output.gc,
             il_map: output.il_map,
         };
@@ -104,6 +108,13 @@ impl Compiled {
         (address - self.code.start) as u32
     }
 
+    /// Where a catch resumes after a throw in the call that returns there, if that is not for the catch to say.
+    #[inline]
+    pub fn landing(&self, return_address: usize) -> Option<usize> {
+        let index = self.landings.binary_search_by_key(&self.offset(return_address), |&(call, _)| call).ok()?;
+        Some(self.code.start + self.landings[index].1 as usize)
+    }
+
     pub fn is_interruptible(&self, address: usize) -> bool {
         covers(&self.gc.interruptible, self.offset(address))
     }
@@ -116,13 +127,17 @@ impl Compiled {
     }
 
     /// # Safety
-    /// The walk is at a frame of this method.
-    pub unsafe fn add_roots(&self, walk: &Walk, roots: &mut Vec<Root>) {
+    /// The walk is at a frame of this part of the method.
+    pub unsafe fn add_roots(&self, part: &Part, walk: &Walk, roots: &mut Vec<Root>) {
+        // Under a funclet the frame's tracked roots may be stale. A funclet that shares the frame reports the rest.
+        let has_untracked = if self.funclets_have_frames { part.kind == FuncletKind::Main } else { !walk.has_funclet };
+        let untracked = if has_untracked { &self.gc.untracked[..] } else { &[] };
+        let tracked = if walk.has_funclet { &[] } else { &self.gc.tracked[..] };
         let offset = self.offset(walk.registers.pc);
-        let live = self.gc.tracked.iter().filter(|tracked| covers(&tracked.live, offset));
+        let live = tracked.iter().filter(|tracked| covers(&tracked.live, offset));
         // A filter's roots are marked as pinned for a collector that cannot take a root twice. Ours can.
         let live = live.map(|tracked| jit::output::GcRoot { pinned: false, ..tracked.root });
-        for root in self.gc.untracked.iter().copied().chain(live) {
+        for root in untracked.iter().copied().chain(live) {
             let slot = match (root.location, walk.interruption) {
                 (GcLocation::Register(register), Some(interruption)) => Some(interruption.location(register)),
                 // Any other register holds the result of a call that has not returned.

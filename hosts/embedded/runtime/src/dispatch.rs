@@ -193,11 +193,11 @@ fn run_catch(dispatch: &Dispatch, frame: Frame, owner: &Walk, handler: usize) ->
     // SAFETY: the handler is from a clause of this frame, and nothing above the frame needs dropping.
     unsafe {
         match frame {
-            Frame::Compiled { .. } => {
+            Frame::Compiled { method, .. } => {
                 let code = call_funclet(dispatch, owner, handler, seen);
                 thread::local().chain.set(owner.older);
                 interpreting::free_abandoned_frames();
-                owner.registers.resume(code)
+                owner.registers.resume(method.landing(owner.registers.pc).unwrap_or(code))
             }
             Frame::Interpreted(activation) => interpreting::run_catch(activation, handler, seen),
         }

@@ -7,6 +7,8 @@ mod arch;
 mod chain;
 mod code_space;
 mod compiled;
+#[cfg(feature = "cranelift")]
+mod cranelift;
 mod dispatch;
 mod faults;
 mod helpers;

@@ -7,7 +7,9 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
 use disasm::Subject;
-use jit::{Decline, DeclineKind, MethodSelection, Tier};
+use jit::host::{Host, MethodHandle};
+use jit::output::CompiledMethod;
+use jit::{Backend, Decline, DeclineKind, MethodSelection, Options, Tier};
 use loader::{Compilation, Implementation, Method};
 
 use crate::arch::{self, Entered};
@@ -136,6 +138,8 @@ pub(crate) unsafe extern "C" fn enter(call: *mut Entered) -> usize {
     }
 }
 
+type Compiler = fn(&dyn Host, MethodHandle, &Options) -> Result<CompiledMethod, Decline>;
+
 struct Request {
     method: Method,
     tier: &'static str,
@@ -144,19 +148,30 @@ struct Request {
 
 impl Request {
     fn compile(&self) -> Result<(), Decline> {
+        #[cfg(feature = "cranelift")]
+        if runtime().config.backend == Backend::Cranelift {
+            match self.compile_with(Backend::Cranelift, crate::cranelift::compile) {
+                Err(decline) if clif::is_for_native(&decline) => {}
+                result => return result,
+            }
+        }
+        self.compile_with(Backend::Native, jit::compile)
+    }
+
+    fn compile_with(&self, backend: Backend, compile: Compiler) -> Result<(), Decline> {
         let (runtime, start) = (runtime(), Instant::now());
         let mut options = self.options(&runtime.config);
         (options.architecture, options.cpu) = (arch::ARCHITECTURE, jit::CpuFeatures::of_this_machine());
         let host = runtime.loader().host(options.annotate);
         let result = jit::catch_panic(|| {
             assert!(!self.matches(&runtime.config.panic), "THRU_PANIC asked for this");
-            let output = jit::compile(&host, self.method.jit_handle(), &options)?;
+            let output = compile(&host, self.method.jit_handle(), &options)?;
             runtime.reporter.print(&runtime.config, self, &output);
             Compiled::place(&runtime.code, self.method, output)
                 .map_err(|full| Decline::new(DeclineKind::Limit, full.to_string()))
         });
         let result = result.flatten().map(|compiled| &compiled.code);
-        runtime.reporter.log(self, "native", result.as_ref().map(|code| code.len()), start.elapsed());
+        runtime.reporter.log(self, backend.name(), result.as_ref().map(|code| code.len()), start.elapsed());
         let code = result?;
         runtime.counts.compiled(self.method, code.len());
         self.method.state()[FINAL_CODE].store(code.start, Release);

@@ -7,7 +7,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use disasm::Reporter;
-use jit::Config;
+use jit::{Backend, Config};
 use loader::{Assembly, CORE_LIBRARY, CoreLibrary, Loader, Method, RuntimeHelper};
 
 use crate::code_space::CodeSpace;
@@ -54,6 +54,10 @@ pub fn run(program: &Path, arguments: &[OsString], config: Config) -> Result<i32
 }
 
 fn start(config: Config, arguments: Vec<String>) -> Result<&'static Runtime> {
+    ensure!(
+        config.backend == Backend::Native || cfg!(feature = "cranelift"),
+        "THRU_BACKEND=cranelift needs a build with the cargo feature `cranelift`"
+    );
     let options = heap::Options { limit: config.heap_limit as usize, stress: config.stress_gc };
     let runtime = Runtime {
         reporter: Reporter::open(&config).map_err(|message| anyhow!(message))?,

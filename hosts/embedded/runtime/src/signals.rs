@@ -14,7 +14,7 @@ use crate::{faults, interpreting, runtime};
 /// Room for the kernel's frame with the widest vector registers, and for naming a method.
 const SIGNAL_STACK_BYTES: usize = 128 << 10;
 /// Linux maps nothing this low.
-const NULL_PAGES: usize = 64 << 10;
+pub(crate) const NULL_PAGES: usize = 64 << 10;
 /// A large frame is probed before the stack pointer moves, so an overflow can fault this far below it.
 const PROBE_REACH: usize = 1 << 30;
 

@@ -120,9 +120,7 @@ impl Thread {
             let mut walk = Walk::new(newest);
             while let Some(frame) = walk.next_frame(&runtime.code) {
                 match frame {
-                    // The funclet has reported what is live in the frame, and the rest may be stale.
-                    Frame::Compiled { .. } if walk.has_funclet => {}
-                    Frame::Compiled { method, .. } => method.add_roots(&walk, roots),
+                    Frame::Compiled { method, part } => method.add_roots(part, &walk, roots),
                     Frame::Interpreted(activation) => activation.roots(|root| {
                         roots.push(Root { slot: root.location, interior: root.interior, pinned: root.pinned });
                     }),

@@ -134,6 +134,7 @@ pub(super) fn run<T: Emit>(
     });
     let method = CompiledMethod {
         instruction_set: T::INSTRUCTION_SET,
+        landings: Vec::new(),
         alignment: done.alignment,
         data: selected.data.iter().copied().chain(tables).collect(),
         funclets: funclets.collect(),

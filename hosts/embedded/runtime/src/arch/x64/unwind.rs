@@ -108,6 +108,9 @@ impl Unwinder {
                     bytes += 8;
                     saves[position(register).expect("a prolog pushes callee-saved registers")] = bytes as u8;
                 }
+                PrologAction::Save { register, below_caller_sp } => {
+                    saves[position(register).expect("a prolog saves callee-saved registers")] = below_caller_sp as u8;
+                }
                 PrologAction::Allocate { bytes: allocated } => bytes += allocated,
                 _ => {}
             }
