@@ -1,12 +1,17 @@
 //! Memory for code. It is mapped twice, so that no address is both writable and executable.
 
+use std::collections::hash_map::Entry;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
+
+use rustc_hash::FxHashMap;
 
 use crate::arch::{self, Thunk};
 use crate::compiled::Compiled;
 use crate::system::{self, checked};
+use crate::world::lock;
 
 /// Within the reach of a direct call on every target.
 const BYTES: usize = 128 << 20;
@@ -23,6 +28,8 @@ pub(crate) struct CodeSpace {
     writable: usize,
     used: AtomicUsize,
     owners: &'static [AtomicPtr<Compiled>],
+    /// By destination.
+    jumps: Mutex<FxHashMap<usize, usize>>,
 }
 
 impl CodeSpace {
@@ -42,6 +49,7 @@ impl CodeSpace {
             used: AtomicUsize::new(0),
             // SAFETY: the memory is zeroed, and is never freed.
             owners: unsafe { std::slice::from_raw_parts(owners.cast(), BYTES / GRANULE) },
+            jumps: Mutex::default(),
         })
     }
 
@@ -63,6 +71,9 @@ impl CodeSpace {
 
     /// The address is from [`Self::reserve`], and nothing runs there yet.
     pub fn write(&self, address: usize, bytes: &[u8]) {
+        if bytes.is_empty() {
+            return;
+        }
         let offset = address - self.executable;
         assert!(offset + bytes.len() <= self.used.load(Ordering::Relaxed));
         let to = std::ptr::with_exposed_provenance_mut(self.writable + offset);
@@ -76,6 +87,14 @@ impl CodeSpace {
         let address = self.take(bytes.len(), THUNK_ALIGNMENT)?;
         self.write(address, &bytes);
         Ok(address)
+    }
+
+    /// A jump that all code can reach, to code that it cannot.
+    pub fn jump_to(&self, code: usize) -> Result<usize, Full> {
+        match lock(&self.jumps).entry(code) {
+            Entry::Occupied(jump) => Ok(*jump.get()),
+            Entry::Vacant(jump) => Ok(*jump.insert(self.add_thunk(Thunk::Jump(code))?)),
+        }
     }
 
     pub fn register(&self, method: &'static Compiled) {

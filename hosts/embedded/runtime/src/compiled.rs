@@ -6,7 +6,7 @@ use heap::Root;
 use jit::output::{ClauseKind, CompiledMethod, FuncletKind, GcLocation, GcMap, IlMapping, IlSource};
 use loader::{Class, Method};
 
-use crate::arch::{self, Thunk, Unwinder};
+use crate::arch::{self, Unwinder};
 use crate::code_space::{CodeSpace, Full};
 use crate::walk::Walk;
 
@@ -57,9 +57,7 @@ impl Compiled {
         let (code_bytes, data_offset) = (output.code.len(), output.code.len().next_multiple_of(16));
         let start = space.reserve(data_offset + output.data.len())?;
         for &relocation in &output.relocations {
-            arch::relocate(&mut output.code, start, start + data_offset, relocation, |to| {
-                space.add_thunk(Thunk::Jump(to))
-            })?;
+            arch::relocate(&mut output.code, start, start + data_offset, relocation, |to| space.jump_to(to))?;
         }
         space.write(start, &output.code);
         space.write(start + data_offset, &output.data);

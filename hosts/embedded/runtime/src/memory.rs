@@ -146,6 +146,8 @@ pub(crate) unsafe fn move_references(to: *mut u8, from: *const u8, bytes: usize)
     let word = |index: usize| unsafe { to_words.add(index).write_volatile(from_words.add(index).read_volatile()) };
     // SAFETY: the caller's promise.
     let tail = || unsafe { to.add(bytes - rest).copy_from(from.add(bytes - rest), rest) };
+    // As with one reference, a thread that finds an object must also find what was written to it.
+    std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
     if to.addr().wrapping_sub(from.addr()) >= bytes {
         (0..words).for_each(word);
         tail();

@@ -4,3 +4,8 @@
 mod x64;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use x64::*;
+
+#[cfg(target_arch = "aarch64")]
+mod a64;
+#[cfg(target_arch = "aarch64")]
+pub(crate) use a64::*;

@@ -49,14 +49,22 @@ pub(crate) unsafe extern "C" fn new_multi_dimensional_array(class: Class, count:
 
 pub(crate) extern "C" fn exchange(slot: &AtomicUsize, value: Object) -> usize {
     let old = slot.swap(value.0, SeqCst);
-    memory::remember(slot.as_ptr().cast(), value);
+    finish_interlocked(slot, value);
     old
 }
 
 pub(crate) extern "C" fn compare_exchange(slot: &AtomicUsize, value: Object, expected: Object) -> usize {
     let (Ok(old) | Err(old)) = slot.compare_exchange(expected.0, value.0, SeqCst, SeqCst);
-    memory::remember(slot.as_ptr().cast(), value);
+    finish_interlocked(slot, value);
     old
+}
+
+/// `Interlocked` also orders the plain accesses after it, which Rust's atomics do only on x86-64.
+fn finish_interlocked(slot: &AtomicUsize, value: Object) {
+    if !cfg!(target_arch = "x86_64") {
+        std::sync::atomic::fence(SeqCst);
+    }
+    memory::remember(slot.as_ptr().cast(), value);
 }
 
 pub(crate) extern "C" fn identity_hash(object: Object) -> u32 {
