@@ -22,11 +22,10 @@ impl Host {
         let absolute =
             |folder: &PathBuf| folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()));
         let mut folders = references.iter().map(absolute).collect::<Result<Vec<_>>>()?;
-        let install = Install::find();
-        folders.extend(install.iter().flat_map(Install::frameworks));
+        folders.extend(Install::find().iter().flat_map(Install::frameworks));
         Ok(match self {
             Self::Embedded => Box::new(survey::Compiler::new(job, folders)?),
-            Self::Dotnet => Box::new(coreclr::Compiler::new(&install?, job, folders)?),
+            Self::Dotnet => Box::new(coreclr::Compiler::new(&Install::for_plugin()?, job, folders)?),
         })
     }
 }

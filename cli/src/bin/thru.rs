@@ -31,7 +31,7 @@ const EXAMPLES: &str = "Examples:
 enum Action {
     /// Run a program
     Run {
-        /// [default: dotnet where .NET 10 is installed, else embedded]
+        /// [default: dotnet on x86-64 with .NET 10, else embedded]
         #[arg(long)]
         host: Option<Host>,
         /// The program's assembly, and then its arguments
@@ -83,10 +83,10 @@ fn run(host: Option<Host>, app: &Path, arguments: &[OsString]) -> Result<()> {
     );
     let assembly = app.with_added_extension("dll");
     ensure!(!assembly.exists(), "{} is a native launcher: run {}", app.display(), assembly.display());
-    match host.unwrap_or_else(|| if Install::find().is_ok() { Host::Dotnet } else { Host::Embedded }) {
+    match host.unwrap_or_else(|| if Install::for_plugin().is_ok() { Host::Dotnet } else { Host::Embedded }) {
         Host::Dotnet => {
             config.native_only()?;
-            let root = PrivateRoot::of(&Install::find()?)?;
+            let root = PrivateRoot::of(&Install::for_plugin()?)?;
             Err(root.run(app).args(arguments).exec()).context("cannot start dotnet")
         }
         Host::Embedded => std::process::exit(embedded::run(app, arguments, config)?),
@@ -136,7 +136,7 @@ fn disassemble(host: Host, assembly: PathBuf, references: &[PathBuf], patterns: 
 
 fn print_exports() -> Result<()> {
     Config::from_env()?.native_only()?;
-    let root = PrivateRoot::of(&Install::find()?)?;
+    let root = PrivateRoot::of(&Install::for_plugin()?)?;
     let folder = root.export()?.to_str().context("the cache folder's path is not UTF-8: set XDG_CACHE_HOME")?;
     let quoted = format!("'{}'", folder.replace('\'', r"'\''"));
     Ok(writeln!(io::stdout(), "export DOTNET_ROOT={quoted}\nexport PATH={quoted}:\"$PATH\"")?)

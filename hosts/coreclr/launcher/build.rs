@@ -7,8 +7,9 @@ use std::{env, fs};
 
 fn main() {
     let out = PathBuf::from(variable("OUT_DIR"));
-    // Clippy has build scripts and outputs of its own, and links nothing.
-    let plugin = if cfg!(clippy) { Vec::new() } else { fs::read(build_plugin(&out)).expect("cargo built the plug-in") };
+    // Clippy has build scripts and outputs of its own, and links nothing. The plug-in is for x86-64 only.
+    let is_needed = !cfg!(clippy) && variable("CARGO_CFG_TARGET_ARCH") == "x86_64";
+    let plugin = if is_needed { fs::read(build_plugin(&out)).expect("cargo built the plug-in") } else { Vec::new() };
     let mut hasher = DefaultHasher::new();
     hasher.write(&plugin);
     println!("cargo::rustc-env=PLUGIN_HASH={:016x}", hasher.finish());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use crate::cache_folder;
 use crate::root::INSTALL_LINK;
@@ -31,6 +31,16 @@ impl Install {
              Install .NET {MAJOR} from https://dot.net/download, and put its `dotnet` on PATH or its folder in DOTNET_ROOT.",
             if found.is_empty() { "no .NET: DOTNET_ROOT is not set, and PATH has no `dotnet`." } else { &found }
         )
+    }
+
+    /// As [`Self::find`], on a machine that the plug-in runs on.
+    pub fn for_plugin() -> Result<Self> {
+        ensure!(
+            cfg!(target_arch = "x86_64"),
+            "the plug-in for .NET runs only on x86-64, and this is {}. Use `--host embedded`.",
+            env::consts::ARCH
+        );
+        Self::find()
     }
 
     /// Every fitting install, in order of preference.
