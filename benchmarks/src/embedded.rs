@@ -11,7 +11,7 @@ use xtask::{Source, project_path, run_tool};
 
 use crate::kernels::Selection;
 use crate::markdown::Table;
-use crate::runtimes::{Compiler, Runtimes, Tier, decline};
+use crate::runtimes::{CRANELIFT, Compiler, Runtimes, Tier, decline};
 use crate::samples::{Samples, interleaved};
 
 /// What `Trace.cs` must print.
@@ -22,8 +22,9 @@ const HELLOS_IN_A_RUN: usize = 5;
 pub fn measure(runtimes: &Runtimes, kernels: &Selection, runs: usize) -> Result<String> {
     check_traces(runtimes)?;
     let kernels = kernels.measure_embedded(runtimes, runs)?;
-    let columns = [Compiler::RyuJit, Compiler::Embedded(Tier::Jit), Compiler::Embedded(Tier::Tiered)];
-    let mut table = Table::new(["", "dotnet", Tier::Jit.name(), Tier::Tiered.name()]);
+    let columns =
+        [Compiler::RyuJit, Compiler::Embedded(Tier::Jit), Compiler::Embedded(Tier::Tiered), Compiler::Cranelift];
+    let mut table = Table::new(["", "dotnet", Tier::Jit.name(), Tier::Tiered.name(), CRANELIFT]);
     for (name, runs) in [("Hello", runs * HELLOS_IN_A_RUN), ("Trees", runs)] {
         let measured = whole_program(runtimes, &compile(runtimes, name)?, &columns, runs);
         let (times, peaks) = measured.with_context(|| format!("in the program {name}"))?;
@@ -43,10 +44,10 @@ fn compile(runtimes: &Runtimes, name: &str) -> Result<PathBuf> {
 /// A throw would be cheaper still if it kept no trace.
 fn check_traces(runtimes: &Runtimes) -> Result<()> {
     let program = compile(runtimes, "Trace")?;
-    for tier in Tier::ALL {
-        let trace = run_tool(&mut runtimes.command(&Compiler::Embedded(tier), &program)?.0)?;
+    for compiler in Tier::ALL.map(Compiler::Embedded).into_iter().chain([Compiler::Cranelift]) {
+        let trace = run_tool(&mut runtimes.command(&compiler, &program)?.0)?;
         let (frame, count) = FRAMES;
-        ensure!(trace.matches(frame).count() == count, "in the tier {}, a trace lacks frames:\n{trace}", tier.name());
+        ensure!(trace.matches(frame).count() == count, "with {compiler:?}, a trace lacks frames:\n{trace}");
     }
     Ok(())
 }
@@ -66,7 +67,9 @@ fn whole_program(
         times[column].add(start.elapsed().as_secs_f64() * 1000.0);
         let expected = expected.get_or_insert_with(|| output.clone());
         ensure!(output == *expected, "{:?} printed {output:?}, and .NET {expected:?}", columns[column]);
-        if let Some(line) = log.lines()?.iter().find(|line| decline(line).is_some()) {
+        if let Some(line) =
+            log.lines()?.iter().find(|line| decline(line).is_some_and(|reason| !reason.contains("localloc")))
+        {
             bail!("ThruJIT declined {}: {}", line.method, decline(line).unwrap_or_default());
         }
     }

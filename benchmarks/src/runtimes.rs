@@ -13,6 +13,8 @@ use xtask::{Sdk, project_path, run_tool};
 
 pub const RUNTIME: &str = "Microsoft.NETCore.App";
 pub const ASPNET: &str = "Microsoft.AspNetCore.App";
+/// The name of the column, and of the back end in the switch and the log.
+pub const CRANELIFT: &str = "cranelift";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Compiler {
@@ -20,6 +22,8 @@ pub enum Compiler {
     /// With these switches.
     ThruJit(Vec<(&'static str, String)>),
     Embedded(Tier),
+    /// The embedded runtime with `THRU_BACKEND=cranelift`.
+    Cranelift,
 }
 
 /// A value of `THRU_TIER`.
@@ -96,7 +100,7 @@ impl Runtimes {
                 command
             }
             Compiler::ThruJit(_) => self.root.run(program),
-            Compiler::Embedded(_) => {
+            Compiler::Embedded(_) | Compiler::Cranelift => {
                 let mut command = Command::new(self.thru()?);
                 command.args(["run", "--host=embedded"]).arg(program);
                 command
@@ -114,6 +118,7 @@ impl Runtimes {
             Compiler::RyuJit => &mut command,
             Compiler::ThruJit(switches) => command.envs(switches.iter().cloned()).env("THRU_LOG", log.path()),
             Compiler::Embedded(tier) => command.env("THRU_TIER", tier.name()).env("THRU_LOG", log.path()),
+            Compiler::Cranelift => command.env("THRU_BACKEND", CRANELIFT).env("THRU_LOG", log.path()),
         };
         Ok((command, ProcessLog(log)))
     }

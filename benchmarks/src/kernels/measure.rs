@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use jit::Config;
 use jit::log::LogLine;
+use jit::{Backend, Config};
 use xtask::run_tool;
 
+use super::backends::CompileTimes;
 use super::source::{Kernel, sources};
-use crate::runtimes::{Compiler, Runtimes, Tier, decline};
+use crate::runtimes::{CRANELIFT, Compiler, Runtimes, Tier, decline};
 
 pub const STOCK: &str = "ryujit";
 pub const NOISE: &str = "noise";
@@ -43,10 +44,11 @@ impl Column {
         columns
     }
 
-    /// Stock .NET, the plug-in with its default switches, and each tier of the embedded runtime.
+    /// Stock .NET, the plug-in with its default switches, each tier of the embedded runtime, and that with Cranelift.
     pub fn embedded() -> Vec<Self> {
         let tiers = Tier::ALL.map(|tier| (tier.name(), Compiler::Embedded(tier)));
         let columns = [(STOCK, Compiler::RyuJit), (DEFAULT, Compiler::DEFAULT)].into_iter().chain(tiers);
+        let columns = columns.chain([(CRANELIFT, Compiler::Cranelift)]);
         columns.map(|(name, compiler)| Self { name, on_twin: false, compiler }).collect()
     }
 }
@@ -72,12 +74,18 @@ impl<'a> Programs<'a> {
     }
 
     /// The index and the sample of each of `kernels` that the column has.
-    pub fn measure(&self, kernels: &[Kernel], column: &Column) -> Result<Vec<(usize, Sample)>> {
+    pub fn measure(
+        &self,
+        kernels: &[Kernel],
+        column: &Column,
+        times: &mut CompileTimes,
+    ) -> Result<Vec<(usize, Sample)>> {
         let rows = kernels.iter().enumerate().filter(|(_, kernel)| kernel.has_twin || !column.on_twin);
         let program = if column.on_twin { &self.twin } else { &self.with_handlers };
         let (mut command, log) = self.runtimes.command(&column.compiler, program)?;
         let output = run_tool(command.args(rows.clone().map(|(_, kernel)| &kernel.name)))?;
         let log = log.lines()?;
+        times.add(&column.compiler, &log);
 
         let mut samples = Vec::new();
         for (row, kernel) in rows {
@@ -108,7 +116,8 @@ fn is_taken(log: &[LogLine], kernel: &Kernel, column: &Column) -> Result<bool> {
     let may_pass_over = column.compiler == Compiler::DEFAULT;
     // On-stack replacement only continues RyuJIT's code, and says nothing of the method's next call.
     let requests = log.iter().filter(|line| line.assembly == ASSEMBLY && !line.tier.ends_with("OSR"));
-    let requests = requests.filter(|line| line.backend != INTERPRETER);
+    let backend = if column.compiler == Compiler::Cranelift { CRANELIFT } else { Backend::Native.name() };
+    let requests = requests.filter(|line| line.backend == backend);
     let last: BTreeMap<_, _> = requests.map(|line| (&line.method, decline(line))).collect();
     for (method, reason) in &last {
         if let Some(reason) = reason.filter(|reason| !(may_pass_over && reason.starts_with("no gain"))) {

@@ -1,5 +1,6 @@
 //! The speed of small methods under each compiler, and the EH tax.
 
+mod backends;
 mod chart;
 mod measure;
 mod source;
@@ -10,10 +11,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use self::backends::CompileTimes;
 use self::measure::{Column, DEFAULT, Programs, STOCK};
 use self::source::Kernel;
 use self::table::Results;
-use crate::runtimes::{Runtimes, Tier};
+use crate::runtimes::{CRANELIFT, Runtimes, Tier};
 use crate::samples::interleaved;
 
 pub struct Selection<'a> {
@@ -32,7 +34,7 @@ impl<'a> Selection<'a> {
     }
 
     pub fn measure(&self, runtimes: &Runtimes, runs: usize) -> Result<String> {
-        let results = self.results(runtimes, &self.columns, runs)?;
+        let (results, _) = self.results(runtimes, &self.columns, runs)?;
         if let Some(path) = self.chart {
             let svg = chart::draw(&results.bars(), &runtimes.machine());
             fs::write(path, svg).with_context(|| format!("cannot write {}", path.display()))?;
@@ -42,23 +44,33 @@ impl<'a> Selection<'a> {
 
     pub fn measure_embedded(&self, runtimes: &Runtimes, runs: usize) -> Result<String> {
         let columns = Column::embedded();
-        let results = self.results(runtimes, &columns, runs)?;
+        let (results, compile_times) = self.results(runtimes, &columns, runs)?;
         let [jit, tiered, interpreter] = Tier::ALL.map(Tier::name);
-        let means = results.compare(&[(jit, STOCK), (jit, DEFAULT), (tiered, jit), (jit, interpreter)]);
-        Ok(format!("The best of {runs} processes. {results}\nThe same speeds, as geometric means.\n\n{means}"))
+        let means =
+            results.compare(&[(jit, STOCK), (jit, DEFAULT), (tiered, jit), (jit, interpreter), (jit, CRANELIFT)]);
+        let compile_times = compile_times.report()?;
+        Ok(format!(
+            "The best of {runs} processes. {results}\nThe same speeds, as geometric means.\n\n{means}\n{compile_times}"
+        ))
     }
 
-    fn results<'r>(&'r self, runtimes: &Runtimes, columns: &'r [Column], runs: usize) -> Result<Results<'r>> {
+    fn results<'r>(
+        &'r self,
+        runtimes: &Runtimes,
+        columns: &'r [Column],
+        runs: usize,
+    ) -> Result<(Results<'r>, CompileTimes)> {
         let programs = Programs::compile(runtimes)?;
         let mut results = Results::new(&self.kernels, columns);
+        let mut compile_times = CompileTimes::default();
         for index in interleaved(runs, columns.len()) {
             let column = &columns[index];
             let context = || format!("in the column {}", column.name);
-            for (row, sample) in programs.measure(&self.kernels, column).with_context(context)? {
+            for (row, sample) in programs.measure(&self.kernels, column, &mut compile_times).with_context(context)? {
                 results.add(row, index, sample).with_context(context)?;
             }
         }
-        Ok(results)
+        Ok((results, compile_times))
     }
 }
 
