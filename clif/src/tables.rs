@@ -62,7 +62,7 @@ impl<'a> Assembly<'a> {
         let start = (self.output.code.len() as u32).next_multiple_of(alignment);
         self.output.alignment = self.output.alignment.max(alignment);
         self.output.funclets.last_mut().into_iter().for_each(|previous| previous.code.end = start);
-        self.output.code.resize(start as usize, 0);
+        self.output.code.resize(start as usize, self.method.machine.padding);
         self.output.code.extend(buffer.data());
         let saves = saved_registers(self.method.machine, code);
         self.link(start, code, notes, &saves)?;

@@ -23,6 +23,7 @@ pub(super) static MACHINE: Machine = Machine {
     triple: "aarch64-unknown-linux-gnu",
     features: |_| &[],
     instruction_set: InstructionSet::A64,
+    padding: 0,
     frame_register: FRAME,
     link_register: Some(30),
     first_float: FIRST_FLOAT,

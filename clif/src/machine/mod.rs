@@ -13,6 +13,8 @@ pub(crate) struct Machine {
     triple: &'static str,
     features: fn(&Options) -> &'static [&'static str],
     pub instruction_set: InstructionSet,
+    /// Repeated, it is an instruction that traps.
+    pub padding: u8,
     pub frame_register: u8,
     /// Where a call leaves the return address, if it does not push it.
     pub link_register: Option<u8>,

@@ -19,6 +19,7 @@ pub(super) static MACHINE: Machine = Machine {
     triple: "x86_64-unknown-linux-gnu",
     features: |options| if options.cpu.x86_64_v3 { V3 } else { &[] },
     instruction_set: InstructionSet::X64,
+    padding: 0xcc,
     frame_register: RBP,
     link_register: None,
     first_float: 16,

@@ -45,6 +45,8 @@ pub(super) struct Builder<'a> {
     pub landings: SecondaryMap<Region, Option<cl::Block>>,
     pub return_buffer: Option<Value>,
     variables: SecondaryMap<Value, Option<Variable>>,
+    /// The SSA builder takes memory for each variable times each block, so it gets none that lives in one block only.
+    temporaries: SecondaryMap<Value, Option<cl::Value>>,
     blocks: SecondaryMap<Block, Option<cl::Block>>,
 }
 
@@ -61,6 +63,7 @@ impl<'a> Builder<'a> {
             landings: SecondaryMap::new(),
             return_buffer: None,
             variables: SecondaryMap::new(),
+            temporaries: SecondaryMap::new(),
             blocks: SecondaryMap::new(),
         }
     }
@@ -110,16 +113,23 @@ impl<'a> Builder<'a> {
     }
 
     pub fn assign(&mut self, dst: Option<Value>, value: cl::Value) {
-        if let Some(dst) = dst {
+        let Some(dst) = dst else { return };
+        if self.method.variables.number(dst).is_some() {
             let variable = self.variable(dst);
-            self.out.def_var(variable, value);
+            return self.out.def_var(variable, value);
+        }
+        self.temporaries[dst] = Some(value);
+        if self.function.type_of(dst).is_gc() {
+            self.out.declare_value_needs_stack_map(value);
         }
     }
 
     /// What was last assigned, in whatever mode.
     pub fn assigned(&mut self, value: Value) -> cl::Value {
-        let variable = self.variable(value);
-        self.out.use_var(variable)
+        self.temporaries[value].unwrap_or_else(|| {
+            let variable = self.variable(value);
+            self.out.use_var(variable)
+        })
     }
 
     pub fn read(&mut self, value: Value) -> cl::Value {

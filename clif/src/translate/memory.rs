@@ -32,7 +32,13 @@ pub(super) fn translate(b: &mut Builder, op: &Op) -> Result<Option<cl::Value>, D
             return Ok(Some(b.ins().atomic_cas(VALID, address, expected, value)));
         }
         Op::Bump { buffer, class, bytes, length } => return Ok(Some(bump(b, buffer, class, bytes, length))),
-        Op::NullCheck(address) => _ = load(b, Access::U8, Address::new(address, 0), Memory::faulting(ir::Alias::Any))?,
+        Op::NullCheck(base) => {
+            let flags = check_base(b, base, true)?;
+            if !flags.notrap() {
+                let base = b.read(base);
+                b.ins().load(types::I8, flags, base, 0);
+            }
+        }
         Op::Store(access, address, value, memory) => store(b, access, address, value, memory)?,
         Op::CopyBlock { to, from, layout } => copy_block(b, to, from, layout)?,
         Op::ZeroBlock { to, layout } => {
@@ -60,15 +66,15 @@ pub(super) fn pointer(b: &mut Builder, address: Address) -> Pointer {
 }
 
 /// A trap has no exception edge, so it serves as the null check only where the frame ends with it.
-fn check_base(b: &mut Builder, address: Address, memory: Memory) -> Result<MemFlagsData, Decline> {
-    if !memory.may_fault {
+fn check_base(b: &mut Builder, base: Value, may_fault: bool) -> Result<MemFlagsData, Decline> {
+    if !may_fault {
         return Ok(VALID);
     }
     if b.site.region == Region::ROOT {
         return Ok(MemFlagsData::new());
     }
-    let limit = if b.function.type_of(address.base) == Type::Ref { 1 } else { b.method.services.null_bytes };
-    let base = b.read(address.base);
+    let limit = if b.function.type_of(base) == Type::Ref { 1 } else { b.method.services.null_bytes };
+    let base = b.read(base);
     let is_null = b.ins().icmp_imm_u(IntCC::UnsignedLessThan, base, i64::from(limit));
     calls::throw_if(b, is_null, Fault::Null)?;
     Ok(VALID)
@@ -79,7 +85,7 @@ fn integer_of(bytes: u32) -> cl::Type {
 }
 
 fn load(b: &mut Builder, access: Access, address: Address, memory: Memory) -> Result<cl::Value, Decline> {
-    let (flags, pointer) = (check_base(b, address, memory)?, pointer(b, address));
+    let (flags, pointer) = (check_base(b, address.base, memory.may_fault)?, pointer(b, address));
     let (ty, bits) = (machine_type(access.value_type()), integer_of(access.bytes()));
     let value = if memory.volatile {
         let address = b.address(pointer);
@@ -108,7 +114,7 @@ fn is_in_frame(b: &Builder, address: Address) -> bool {
 fn store(b: &mut Builder, access: Access, address: Address, value: Value, memory: Memory) -> Result<(), Decline> {
     // Null, and an object that never moves, are of no interest to the collector.
     let needs_barrier = access == Access::Ref && b.function.is_variable(value) && !is_in_frame(b, address);
-    let (flags, pointer) = (check_base(b, address, memory)?, pointer(b, address));
+    let (flags, pointer) = (check_base(b, address.base, memory.may_fault)?, pointer(b, address));
     let value = read_narrowed(b, access, value);
     if memory.volatile {
         b.ins().fence();

@@ -22,6 +22,8 @@ pub(crate) struct Method<'a> {
     pub(super) services: Services,
     pub(super) graph: FlowGraph,
     pub(super) flow: ExceptionFlow,
+    /// Those that are live between blocks.
+    pub(super) variables: Variables,
     /// The blocks of the body and of each funclet, in reverse postorder.
     pub(super) blocks: SecondaryMap<Region, Vec<Block>>,
     /// Where the catches of each try resume.
@@ -61,8 +63,22 @@ impl<'a> Method<'a> {
                 }
             }
         }
-        let polls = polls(function, &graph, &flow);
-        Ok(Self { function, machine, layout, helpers, services, graph, flow, blocks, resumes, read_from, polls })
+        let variables = Variables::new(function, &graph);
+        let polls = polls(function, &graph, &flow, &variables);
+        Ok(Self {
+            function,
+            machine,
+            layout,
+            helpers,
+            services,
+            graph,
+            flow,
+            variables,
+            blocks,
+            resumes,
+            read_from,
+            polls,
+        })
     }
 
     /// The entry of the body, and then those of the funclets.
@@ -99,15 +115,19 @@ fn makes_call(function: &Function, block: Block) -> bool {
 ///
 /// Cranelift keeps a reference in memory for all its life once that crosses any call. In a loop whose only call is
 /// the poll, each gets a second life for just that call.
-fn polls(function: &Function, graph: &FlowGraph, flow: &ExceptionFlow) -> SecondaryMap<Block, Option<Vec<Value>>> {
+fn polls(
+    function: &Function,
+    graph: &FlowGraph,
+    flow: &ExceptionFlow,
+    variables: &Variables,
+) -> SecondaryMap<Block, Option<Vec<Value>>> {
     let mut polls: SecondaryMap<Block, Option<Vec<Value>>> = SecondaryMap::new();
     polls[Block::ENTRY] = graph.order.iter().any(|&block| makes_call(function, block)).then(Vec::new);
     if !graph.has_cycle() {
         return polls;
     }
     graph.order.iter().filter(|&&block| has_back_edge(graph, block)).for_each(|&block| polls[block] = Some(Vec::new()));
-    let variables = Variables::new(function, graph);
-    let liveness = Liveness::new(function, graph, flow, &variables);
+    let liveness = Liveness::new(function, graph, flow, variables);
     let funclet = |block: Block| function.funclet_of(function.blocks[block].region);
     let calls = |data: &LoopData| {
         data.blocks.iter().any(|&block| funclet(block) == funclet(data.header) && makes_call(function, block))

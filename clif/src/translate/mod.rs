@@ -1,6 +1,6 @@
 //! From the body or one funclet, in placed form with proxies, to a Cranelift function.
 //!
-//! No variable is live across exception flow, so each is a variable of Cranelift's SSA builder.
+//! No variable is live across exception flow, so Cranelift's SSA builder need know nothing of that.
 
 mod builder;
 mod calls;
@@ -162,7 +162,7 @@ fn translate_inst(b: &mut Builder, inst: &Inst, following: &[Inst]) -> Result<()
             b.store(pointer, value);
             None
         }
-        Op::Reload(home) => Some(b.reload(home)),
+        Op::Reload(home) => inst.dst.filter(|&proxy| b.method.read_from[proxy].is_none()).map(|_| b.reload(home)),
         // The prolog or the call has assigned it.
         Op::Incoming(_) | Op::CallResult(_) | Op::ExceptionObject => None,
         ref op => memory::translate(b, op)?,
