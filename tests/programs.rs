@@ -3,16 +3,18 @@
 
 mod harness;
 
+use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use jit::Config;
 use jit::log::Log;
 use jit::pattern::Patterns;
 use libtest_mimic::{Arguments, Trial};
-use xtask::Program;
+use xtask::{EmulatedRuntime, Program};
 
-use crate::harness::{LogLine, SDK, force_collections, read_log, run, thru};
+use crate::harness::{LogLine, SDK, command, force_collections, read_log, run, thru};
 
 /// What runs the program's methods.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +47,17 @@ const SETTINGS: &[Setting] = &[
     ("embedded_mixed_gc", Runner::Mixed, |thru| thru.env("THRU_STRESS", "gc")),
 ];
 
+/// Emulation is slow, so by default a program runs only the first of these and one other.
+const AARCH64_SETTINGS: &[Setting] = &[
+    ("aarch64_regs_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "regs,gc")),
+    ("aarch64_jit", Runner::Jit, |thru| thru.env("THRU_STRESS", "verify")),
+    ("aarch64_jit_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "gc")),
+    ("aarch64_spill_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "spill,gc")),
+    ("aarch64_interp_gc", Runner::Interp, |thru| thru.env("THRU_STRESS", "gc")),
+    ("aarch64_tiered", Runner::Tiered, |thru| thru),
+    ("aarch64_mixed_gc", Runner::Mixed, |thru| thru.env("THRU_STRESS", "gc")),
+];
+
 /// These allocate millions of times, so a collection at each allocation makes a slow test.
 const HEAVY_ALLOCATORS: &[&str] = &["gc_old_to_young"];
 
@@ -54,11 +67,13 @@ fn main() -> Result<()> {
     for program in Program::all()? {
         // By default each setting runs in one mode. The pairing turns with the program's name, so that all pairs occur.
         let turn: usize = program.name.bytes().map(usize::from).sum();
-        for (setting_number, setting) in SETTINGS.iter().enumerate() {
+        for (setting_number, setting) in SETTINGS.iter().chain(AARCH64_SETTINGS).enumerate() {
             if program.group == if setting.1 == Runner::Plugin { "embedded-only" } else { "dotnet-only" } {
                 continue;
             }
-            let is_slow = setting.0.ends_with("_gc") && HEAVY_ALLOCATORS.contains(&program.name.as_str());
+            let emulated = setting_number.checked_sub(SETTINGS.len());
+            let is_slow = setting.0.ends_with("_gc") && HEAVY_ALLOCATORS.contains(&program.name.as_str())
+                || emulated.is_some_and(|it| it != 0 && it != 1 + turn / modes.len() % (AARCH64_SETTINGS.len() - 1));
             for (mode_number, &mode) in modes.iter().enumerate() {
                 let is_chosen = (turn + setting_number) % modes.len() == mode_number;
                 let name = format!("{}::{}::{mode}::{}", program.group, program.name, setting.0);
@@ -80,7 +95,7 @@ fn compiled_in_mix(program: &Program, turn: usize) -> &'static str {
     }
 }
 
-fn check(program: &Program, mode: &str, &(_, runner, configure): &Setting, mix: &str) -> Result<()> {
+fn check(program: &Program, mode: &str, &(name, runner, configure): &Setting, mix: &str) -> Result<()> {
     let log = tempfile::NamedTempFile::new()?;
     let (host, switches): (_, &[_]) = match runner {
         Runner::Plugin => ("dotnet", &[("THRU_METHODS", "all")]),
@@ -89,8 +104,8 @@ fn check(program: &Program, mode: &str, &(_, runner, configure): &Setting, mix: 
         Runner::Tiered => ("embedded", &[("THRU_TIER", "tiered")]),
         Runner::Mixed => ("embedded", &[("THRU_TIER", "tiered"), ("THRU_METHODS", mix)]),
     };
-    let mut thru = thru();
-    thru.args(["run", "--host", host]).arg(program.compile(&SDK)?).envs(switches.iter().copied());
+    let mut thru = if name.starts_with("aarch64_") { under_qemu()? } else { on_host(host) };
+    thru.arg(program.compile(&SDK)?).envs(switches.iter().copied());
     configure(&mut thru).env("THRU_EH", mode).env("THRU_LOG", log.path());
     let outcome = run(&mut thru);
 
@@ -106,6 +121,22 @@ fn check(program: &Program, mode: &str, &(_, runner, configure): &Setting, mix: 
     // RyuJIT or the other tier gives the right output too, so the output alone proves nothing.
     check_declines(program, &read_log(log.path()))?;
     if runner == Runner::Plugin { Ok(()) } else { check_tiers(runner, &Patterns::parse(mix), &Log::read(log.path())?) }
+}
+
+fn on_host(host: &str) -> Command {
+    let mut thru = thru();
+    thru.args(["run", "--host", host]);
+    thru
+}
+
+/// The first test that needs the runtime for AArch64 builds it.
+fn under_qemu() -> Result<Command> {
+    static RUNTIME: LazyLock<Result<EmulatedRuntime>> =
+        LazyLock::new(|| EmulatedRuntime::build(&Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name(""), &[]));
+    let runtime = RUNTIME.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+    let mut qemu = command(&runtime.qemu);
+    qemu.args(&runtime.arguments);
+    Ok(qemu)
 }
 
 fn check_declines(program: &Program, log: &[LogLine]) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Fetching the .NET SDK, `ilasm` and `wrk` into the cache folder.
+//! Fetching the .NET SDK and other tools into the cache folder.
 
 use std::fs::{self, File};
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -17,7 +17,7 @@ const MONO_VERSION: &str = "6.12.0.199";
 const WRK_VERSION: &str = "4.2.0";
 
 /// A way to fill a folder. It returns the path that the cache should link to.
-type Channel = (&'static str, fn(&Path) -> Result<PathBuf>);
+pub(crate) type Channel = (&'static str, fn(&Path) -> Result<PathBuf>);
 
 pub fn sdk() -> Result<()> {
     let advice = format!(
@@ -40,7 +40,7 @@ pub fn wrk() -> Result<PathBuf> {
 }
 
 /// A program from the cache or from `PATH`. It is fetched if it is in neither.
-fn tool(name: &str, channels: &[Channel], advice: &str) -> Result<PathBuf> {
+pub(crate) fn tool(name: &str, channels: &[Channel], advice: &str) -> Result<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let cached = cache_folder()?.join(name);
     let places = env::split_paths(&path).map(|folder| folder.join(name)).chain(iter::once(cached.clone()));
@@ -51,7 +51,7 @@ fn tool(name: &str, channels: &[Channel], advice: &str) -> Result<PathBuf> {
 }
 
 /// Tries each channel in turn. `link` appears last, so an interrupted fetch is started afresh.
-fn fetch(what: &str, link: &Path, channels: &[Channel], advice: &str) -> Result<()> {
+pub(crate) fn fetch(what: &str, link: &Path, channels: &[Channel], advice: &str) -> Result<()> {
     fs::create_dir_all(cache_folder()?)?;
     let lock = File::create(link.with_extension("lock"))?;
     lock.lock()?;
@@ -114,7 +114,7 @@ fn download(url: &str, folder: &Path) -> Result<PathBuf> {
     Ok(file)
 }
 
-fn conda(prefix: &Path, packages: &[String]) -> Result<()> {
+pub(crate) fn conda(prefix: &Path, packages: &[String]) -> Result<()> {
     let mut micromamba = Command::new("micromamba");
     micromamba.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(prefix).args(packages);
     run_tool(&mut micromamba).map(drop)

@@ -1,6 +1,7 @@
-//! The .NET tools that tests and benchmarks use: found where they are installed, and fetched where they are not.
+//! The tools that tests and benchmarks use: found where they are installed, and fetched where they are not.
 #![forbid(unsafe_code)]
 
+mod aarch64;
 mod fetch;
 mod prebuilt;
 mod programs;
@@ -11,6 +12,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+pub use aarch64::EmulatedRuntime;
 pub use fetch::wrk;
 pub use prebuilt::{PREBUILT, Prebuilt, sources_under};
 pub use programs::Program;
