@@ -8,9 +8,9 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow, ensure};
-use jit::Config;
-use jit::log::Log;
+use jit::log::{Log, Outcome};
 use jit::pattern::Patterns;
+use jit::{Backend, Config};
 use libtest_mimic::{Arguments, Trial};
 use xtask::{EmulatedRuntime, Program};
 
@@ -58,6 +58,16 @@ const AARCH64_SETTINGS: &[Setting] = &[
     ("aarch64_mixed_gc", Runner::Mixed, |thru| thru.env("THRU_STRESS", "gc")),
 ];
 
+/// By default a program runs only the first, but the second if it is written for the mix, and the third if it is a
+/// heavy allocator.
+const CRANELIFT_SETTINGS: &[Setting] = &[
+    ("cranelift_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "gc")),
+    ("cranelift_mixed_gc", Runner::Mixed, |thru| thru.env("THRU_STRESS", "gc")),
+    ("cranelift", Runner::Jit, |thru| thru.env("THRU_STRESS", "verify")),
+    ("aarch64_cranelift", Runner::Jit, |thru| thru),
+    ("aarch64_cranelift_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "gc")),
+];
+
 /// These allocate millions of times, so a collection at each allocation makes a slow test.
 const HEAVY_ALLOCATORS: &[&str] = &["gc_old_to_young"];
 
@@ -76,14 +86,32 @@ fn main() -> Result<()> {
                 || emulated.is_some_and(|it| it != 0 && it != 1 + turn / modes.len() % (AARCH64_SETTINGS.len() - 1));
             for (mode_number, &mode) in modes.iter().enumerate() {
                 let is_chosen = (turn + setting_number) % modes.len() == mode_number;
-                let name = format!("{}::{}::{mode}::{}", program.group, program.name, setting.0);
-                let (program, mix) = (program.clone(), compiled_in_mix(&program, mode_number));
-                let test = move || Ok(check(&program, mode, setting, mix).map_err(|error| format!("{error:#}"))?);
-                trials.push(Trial::test(name, test).with_ignored_flag(is_slow || !is_chosen));
+                trials.push(trial(&program, (mode_number, mode), setting).with_ignored_flag(is_slow || !is_chosen));
             }
+        }
+        if cfg!(feature = "cranelift") && program.group != "dotnet-only" {
+            add_cranelift_trials(&mut trials, &program, turn);
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
+}
+
+fn trial(program: &Program, (mode_number, mode): (usize, &'static str), setting: &'static Setting) -> Trial {
+    let name = format!("{}::{}::{mode}::{}", program.group, program.name, setting.0);
+    let (program, mix) = (program.clone(), compiled_in_mix(program, mode_number));
+    Trial::test(name, move || Ok(check(&program, mode, setting, mix).map_err(|error| format!("{error:#}"))?))
+}
+
+fn add_cranelift_trials(trials: &mut Vec<Trial>, program: &Program, turn: usize) {
+    let modes = Backend::Cranelift.eh_modes();
+    let is_heavy = HEAVY_ALLOCATORS.contains(&program.name.as_str());
+    let chosen = if is_heavy { 2 } else { usize::from(program.name.starts_with("mixed_")) };
+    for (setting_number, setting) in CRANELIFT_SETTINGS.iter().enumerate() {
+        for (mode_number, &mode) in modes.iter().enumerate() {
+            let is_chosen = setting_number == chosen && mode_number == turn % modes.len();
+            trials.push(trial(program, (mode_number, mode), setting).with_ignored_flag(!is_chosen));
+        }
+    }
 }
 
 /// A program that is written for the mix has two sides. The others are divided by the first letter of each method.
@@ -106,7 +134,8 @@ fn check(program: &Program, mode: &str, &(name, runner, configure): &Setting, mi
     };
     let mut thru = if name.starts_with("aarch64_") { under_qemu()? } else { on_host(host) };
     thru.arg(program.compile(&SDK)?).envs(switches.iter().copied());
-    configure(&mut thru).env("THRU_EH", mode).env("THRU_LOG", log.path());
+    let backend = if name.contains("cranelift") { Backend::Cranelift } else { Backend::Native };
+    configure(&mut thru).env("THRU_BACKEND", backend.name()).env("THRU_EH", mode).env("THRU_LOG", log.path());
     let outcome = run(&mut thru);
 
     let (stdout, code) = (program.expected_stdout()?, program.expected_exit_code()?);
@@ -120,7 +149,11 @@ fn check(program: &Program, mode: &str, &(name, runner, configure): &Setting, mi
 
     // RyuJIT or the other tier gives the right output too, so the output alone proves nothing.
     check_declines(program, &read_log(log.path()))?;
-    if runner == Runner::Plugin { Ok(()) } else { check_tiers(runner, &Patterns::parse(mix), &Log::read(log.path())?) }
+    if runner == Runner::Plugin {
+        Ok(())
+    } else {
+        check_tiers(runner, backend, &Patterns::parse(mix), &Log::read(log.path())?)
+    }
 }
 
 fn on_host(host: &str) -> Command {
@@ -131,8 +164,13 @@ fn on_host(host: &str) -> Command {
 
 /// The first test that needs the runtime for AArch64 builds it.
 fn under_qemu() -> Result<Command> {
-    static RUNTIME: LazyLock<Result<EmulatedRuntime>> =
-        LazyLock::new(|| EmulatedRuntime::build(&Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name(""), &[]));
+    static RUNTIME: LazyLock<Result<EmulatedRuntime>> = LazyLock::new(|| {
+        // Cranelift takes minutes to build, and only slow tests need it there.
+        let arguments = Arguments::from_args();
+        let needs_cranelift = cfg!(feature = "cranelift") && (arguments.include_ignored || arguments.ignored);
+        let features: &[&str] = if needs_cranelift { &["cranelift"] } else { &[] };
+        EmulatedRuntime::build(&Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name(""), features)
+    });
     let runtime = RUNTIME.as_ref().map_err(|error| anyhow!("{error:#}"))?;
     let mut qemu = command(&runtime.qemu);
     qemu.args(&runtime.arguments);
@@ -150,15 +188,21 @@ fn check_declines(program: &Program, log: &[LogLine]) -> Result<()> {
     Ok(())
 }
 
-fn check_tiers(runner: Runner, mix: &Patterns, log: &[jit::log::LogLine]) -> Result<()> {
+fn check_tiers(runner: Runner, backend: Backend, mix: &Patterns, log: &[jit::log::LogLine]) -> Result<()> {
+    let mut with_localloc = Vec::new();
     for line in log {
+        let backend =
+            if with_localloc.contains(&&line.method) && line.backend == "native" { Backend::Native } else { backend };
+        if matches!(&line.outcome, Outcome::Declined { reason } if reason.contains("localloc")) {
+            with_localloc.push(&line.method);
+        }
         let is_compiled = match runner {
             Runner::Plugin | Runner::Jit => true,
             Runner::Interp => false,
             Runner::Tiered => line.tier == "jit",
             Runner::Mixed => mix.matches(&line.assembly, &line.method),
         };
-        let expected = if is_compiled { ("jit", "native") } else { ("interp", "interpreter") };
+        let expected = if is_compiled { ("jit", backend.name()) } else { ("interp", "interpreter") };
         ensure!((line.tier.as_str(), line.backend.as_str()) == expected, "expected {expected:?} in {line:?}");
     }
     let has = |tier: &str| log.iter().any(|line| line.tier == tier);

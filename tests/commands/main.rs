@@ -1,6 +1,8 @@
 //! The `thru` and `jitdiff` commands, from outside.
 
 mod compilers;
+#[cfg(feature = "cranelift")]
+mod cranelift;
 mod declining;
 mod demo;
 mod frameworks;
