@@ -77,13 +77,14 @@ fn main() -> Result<()> {
     for program in Program::all()? {
         // By default each setting runs in one mode. The pairing turns with the program's name, so that all pairs occur.
         let turn: usize = program.name.bytes().map(usize::from).sum();
+        let is_heavy = HEAVY_ALLOCATORS.contains(&program.name.as_str());
+        let emulated = [0, 1 + if is_heavy { 0 } else { turn / modes.len() % (AARCH64_SETTINGS.len() - 1) }];
         for (setting_number, setting) in SETTINGS.iter().chain(AARCH64_SETTINGS).enumerate() {
             if program.group == if setting.1 == Runner::Plugin { "embedded-only" } else { "dotnet-only" } {
                 continue;
             }
-            let emulated = setting_number.checked_sub(SETTINGS.len());
-            let is_slow = setting.0.ends_with("_gc") && HEAVY_ALLOCATORS.contains(&program.name.as_str())
-                || emulated.is_some_and(|it| it != 0 && it != 1 + turn / modes.len() % (AARCH64_SETTINGS.len() - 1));
+            let is_left_out = setting_number.checked_sub(SETTINGS.len()).is_some_and(|it| !emulated.contains(&it));
+            let is_slow = is_left_out || is_heavy && setting.0.ends_with("_gc");
             for (mode_number, &mode) in modes.iter().enumerate() {
                 let is_chosen = (turn + setting_number) % modes.len() == mode_number;
                 trials.push(trial(&program, (mode_number, mode), setting).with_ignored_flag(is_slow || !is_chosen));
