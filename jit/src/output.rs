@@ -1,11 +1,12 @@
 //! A compiled method, in a form that belongs to no host. Offsets are in bytes from the start of the code, and
-//! registers are hardware numbers.
+//! registers are hardware numbers: on AArch64 0 to 30 for `x`, and 32 + n for `d`n.
 
 use std::ops::Range;
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CompiledMethod {
+    pub instruction_set: InstructionSet,
     /// The main body, then the funclets. It must be placed at a multiple of `alignment`.
     pub code: Vec<u8>,
     pub alignment: u32,
@@ -16,11 +17,21 @@ pub struct CompiledMethod {
     pub funclets: Vec<Funclet>,
     /// Inner to outer. A try whose code is not contiguous has one set of clauses for each of its ranges.
     pub clauses: Vec<Clause>,
+    /// Only where funclets have frames. Sorted pairs of a call's return address and the place to go on at once a catch
+    /// has handled its exception. Such a catch returns no address.
+    pub landings: Vec<(u32, u32)>,
     pub frame: Frame,
     pub gc: GcMap,
     /// Sorted by `native`. Each entry holds until the next.
     pub il_map: Vec<IlMapping>,
     pub annotations: Annotations,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InstructionSet {
+    #[default]
+    X64,
+    A64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +40,12 @@ pub enum Relocation {
     /// The 32 bits at `at` in the code become `target - (address of at + 4 + trailing)`.
     /// `trailing` is the number of bytes of the instruction that follow the field.
     Relative32 { at: u32, trailing: u8, target: RelocationTarget },
+    /// The low 26 bits of the `b` or `bl` at `at` become `(target - address of at) / 4`.
+    Branch26 { at: u32, target: RelocationTarget },
+    /// The `adrp` at `at` gets the distance from its own page of 4 KiB to the target's.
+    Page21 { at: u32, target: RelocationTarget },
+    /// Bits 10 to 21 of the `add`, load or store at `at` become `target % 4096 >> shift`.
+    PageOffset12 { at: u32, shift: u8, target: RelocationTarget },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +66,12 @@ pub struct Funclet {
     /// What the prolog does to the stack, in order.
     pub prolog: Vec<PrologStep>,
     pub prolog_size: u32,
+}
+
+impl Funclet {
+    pub fn new(kind: FuncletKind, code: Range<u32>, prolog: Vec<PrologStep>) -> Self {
+        Self { kind, code, prolog_size: prolog.last().map_or(0, |step| step.end), prolog }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +98,11 @@ pub enum PrologAction {
     },
     Allocate {
         bytes: u32,
+    },
+    /// The register's 8 bytes are stored this far below the caller's stack pointer.
+    Save {
+        register: u8,
+        below_caller_sp: u32,
     },
     /// The frame register becomes the stack pointer plus `offset`, a multiple of 16. Recorded only where the stack
     /// pointer moves after the prolog, so that unwinding must start from the frame register.
@@ -117,6 +145,9 @@ pub struct Frame {
     /// The frame offset at which the generic context stays from the end of the prolog onwards.
     pub generic_context: Option<i32>,
     pub has_tail_calls: bool,
+    /// Each funclet is an ordinary function that points the frame register at a frame of its own, as Cranelift's do.
+    /// Its tracked roots lie there, and the untracked ones are for the body alone to report.
+    pub funclets_have_frames: bool,
 }
 
 /// Where references are before each instruction. The state at a return address is the state during that call, plus

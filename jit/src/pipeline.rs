@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use eh::EhMode;
 use ir::Function;
-use target_lexicon::Architecture;
 
 use crate::host::{Helpers, Host, MethodHandle};
 use crate::output::CompiledMethod;
-use crate::{Decline, DeclineKind, Options, abi, import, opt, payoff, ssa, x64};
+use crate::target::Target;
+use crate::{Decline, DeclineKind, Options, abi, import, opt, payoff, ssa};
 
 struct Phase {
     name: &'static str,
@@ -26,9 +26,11 @@ impl Phase {
     }
 }
 
+const BUILD_SSA: &str = "build-ssa";
+
 const PHASES: &[Phase] = &[
     phase("merge-blocks", |function, _| _ = opt::simplify_flow(function)),
-    phase("place-arguments", |function, _| abi::place(function, &abi::SysV)),
+    phase("place-arguments", |function, options| abi::place(function, Target::of(options).convention)),
     phase("promote-structs", |function, _| opt::promote_structs(function)),
     phase("expose-filter-writes", |function, _| eh::expose_filter_writes(function)),
     phase("clone-finallys", |function, _| eh::clone_finallys(function)),
@@ -36,7 +38,7 @@ const PHASES: &[Phase] = &[
     phase("thread-jumps", |function, _| opt::thread_jumps(function)),
     phase("invert-and-peel-loops", |function, _| opt::invert_and_peel_loops(function)),
     phase("insert-proxies", |function, _| eh::insert_proxies(function)).when(|options| options.eh == EhMode::Proxy),
-    phase("build-ssa", |function, options| ssa::build(function, options.eh)),
+    phase(BUILD_SSA, |function, options| ssa::build(function, options.eh)),
     phase("number-values", |function, _| opt::number_values(function)),
     phase("remove-checks", |function, _| opt::remove_checks(function)),
     phase("reduce-divisions", |function, _| opt::reduce_divisions(function)),
@@ -54,7 +56,7 @@ pub fn compile(host: &dyn Host, method: MethodHandle, options: &Options) -> Resu
 /// The placed form of a method, with nothing inlined or optimised. This is what an interpreter runs.
 pub fn import_placed(host: &dyn Host, method: MethodHandle, options: &Options) -> Result<Function, Decline> {
     let mut function = import::import_with(host, method, options, false)?;
-    abi::place(&mut function, &abi::SysV);
+    abi::place(&mut function, Target::of(options).convention);
     verify("place-arguments", &function, options)?;
     Ok(function)
 }
@@ -64,11 +66,26 @@ fn verify(phase: &str, function: &Function, options: &Options) -> Result<(), Dec
     checked.map_err(|error| Decline::new(DeclineKind::Bug, format!("after {phase}: {error}")))
 }
 
-/// Compiles a function that is in the imported form.
-pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -> Result<CompiledMethod, Decline> {
-    if options.architecture != Architecture::X86_64 {
-        return Err(Decline::unsupported(format!("the target {}", options.architecture)));
-    }
+/// The placed form of a method just before SSA form, with proxies in any mode, and its dump. This is what a back end
+/// with its own SSA builder takes.
+pub fn import_with_proxies(
+    host: &dyn Host,
+    method: MethodHandle,
+    options: &Options,
+) -> Result<(Function, String), Decline> {
+    let options = &Options { eh: EhMode::Proxy, ..options.clone() };
+    let mut function = import(host, method, options)?;
+    let dump = run_phases(&mut function, PHASES.iter().take_while(|phase| phase.name != BUILD_SSA), options)?;
+    Ok((function, dump))
+}
+
+/// Gives the dump.
+fn run_phases<'a>(
+    function: &mut Function,
+    phases: impl Iterator<Item = &'a Phase>,
+    options: &Options,
+) -> Result<String, Decline> {
+    Target::require(options)?;
     let mut dump = String::new();
     let mut after = |name: &str, function: &Function| {
         if options.dump {
@@ -76,15 +93,21 @@ pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -
         }
         verify(name, function, options)
     };
-    after("import", &function)?;
-    for phase in PHASES.iter().filter(|phase| (phase.applies)(options)) {
-        (phase.run)(&mut function, options);
-        after(phase.name, &function)?;
+    after("import", function)?;
+    for phase in phases.filter(|phase| (phase.applies)(options)) {
+        (phase.run)(function, options);
+        after(phase.name, function)?;
     }
+    Ok(dump)
+}
+
+/// Compiles a function that is in the imported form.
+pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -> Result<CompiledMethod, Decline> {
+    let dump = run_phases(&mut function, PHASES.iter(), options)?;
     if options.only_for_gain {
         payoff::require_gain(&function)?;
     }
-    let mut method = x64::generate(&mut function, helpers, options)?;
+    let mut method = (Target::of(options).generate)(&mut function, helpers, options)?;
     method.annotations.dump = dump;
     Ok(method)
 }

@@ -31,7 +31,7 @@ const EXAMPLES: &str = "Examples:
 enum Action {
     /// Run a program
     Run {
-        /// [default: dotnet where .NET 10 is installed, else embedded]
+        /// [default: dotnet on x86-64 with .NET 10, else embedded]
         #[arg(long)]
         host: Option<Host>,
         /// The program's assembly, and then its arguments
@@ -61,8 +61,8 @@ enum Action {
 fn main() -> ExitCode {
     let result = match Action::parse() {
         Action::Run { host, command } => run(host, Path::new(&command[0]), &command[1..]),
-        Action::Disasm { host, target: Target::X86_64, reference, assembly, patterns } => {
-            disassemble(host, assembly, &reference, &Patterns::parse(&patterns.join(" ")))
+        Action::Disasm { host, target, reference, assembly, patterns } => {
+            disassemble(host, target, assembly, &reference, &Patterns::parse(&patterns.join(" ")))
         }
         Action::Env => print_exports(),
         Action::Demo => demonstrate(),
@@ -83,9 +83,10 @@ fn run(host: Option<Host>, app: &Path, arguments: &[OsString]) -> Result<()> {
     );
     let assembly = app.with_added_extension("dll");
     ensure!(!assembly.exists(), "{} is a native launcher: run {}", app.display(), assembly.display());
-    match host.unwrap_or_else(|| if Install::find().is_ok() { Host::Dotnet } else { Host::Embedded }) {
+    match host.unwrap_or_else(|| if Install::for_plugin().is_ok() { Host::Dotnet } else { Host::Embedded }) {
         Host::Dotnet => {
-            let root = PrivateRoot::of(&Install::find()?)?;
+            config.native_only()?;
+            let root = PrivateRoot::of(&Install::for_plugin()?)?;
             Err(root.run(app).args(arguments).exec()).context("cannot start dotnet")
         }
         Host::Embedded => std::process::exit(embedded::run(app, arguments, config)?),
@@ -106,15 +107,21 @@ fn demonstrate() -> Result<()> {
     Ok(())
 }
 
-fn disassemble(host: Host, assembly: PathBuf, references: &[PathBuf], patterns: &Patterns) -> Result<()> {
-    let config = Config::from_env()?;
+fn disassemble(
+    host: Host,
+    target: Target,
+    assembly: PathBuf,
+    references: &[PathBuf],
+    patterns: &Patterns,
+) -> Result<()> {
+    let config = Config::from_env()?.native_only()?;
     let job = Job { sides: vec![environment_switches()], listings: true, diffable: config.disasm_diffable };
     let mut out: Box<dyn Write> = match &config.stdout_file {
         Some(path) => Box::new(append_to(path)?),
         None => Box::new(io::stdout()),
     };
     let (mut listed, mut skipped) = (0, 0);
-    Survey::new(host.compiler(&job, references)?, &[assembly], patterns)?.run(|_, methods| {
+    Survey::new(host.compiler(target, &job, references)?, &[assembly], patterns)?.run(|_, methods| {
         for record in methods.into_iter().map(|found| found.record) {
             match record.outcome {
                 Ok(sides) => {
@@ -134,8 +141,8 @@ fn disassemble(host: Host, assembly: PathBuf, references: &[PathBuf], patterns: 
 }
 
 fn print_exports() -> Result<()> {
-    Config::from_env()?;
-    let root = PrivateRoot::of(&Install::find()?)?;
+    Config::from_env()?.native_only()?;
+    let root = PrivateRoot::of(&Install::for_plugin()?)?;
     let folder = root.export()?.to_str().context("the cache folder's path is not UTF-8: set XDG_CACHE_HOME")?;
     let quoted = format!("'{}'", folder.replace('\'', r"'\''"));
     Ok(writeln!(io::stdout(), "export DOTNET_ROOT={quoted}\nexport PATH={quoted}:\"$PATH\"")?)
