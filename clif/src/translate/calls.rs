@@ -216,14 +216,8 @@ pub(super) fn throw_if(b: &mut Builder, fails: cl::Value, fault: Fault) -> Resul
     let (stub, next) = (b.new_cold_block(), b.new_block());
     b.ins().brif(fails, stub, &[], next, &[]);
     b.continue_in(stub);
-    let thrower = match fault {
-        Fault::Range => Helper::ThrowRange,
-        Fault::Overflow => Helper::ThrowOverflow,
-        Fault::DivideByZero => Helper::ThrowDivideByZero,
-        Fault::Null => Helper::ThrowNullReference,
-    };
     let was_cold = std::mem::replace(&mut b.is_cold, true);
-    let (target, landing) = (helper_target(b, thrower)?, landing(b));
+    let (target, landing) = (helper_target(b, fault.into())?, landing(b));
     emit(b, target, Arguments::default(), &[], landing);
     b.unreachable();
     b.is_cold = was_cold;

@@ -1,6 +1,6 @@
 //! How code reaches handles, objects and the runtime's helpers.
 
-use ir::Symbol;
+use ir::{Fault, Symbol};
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,4 +105,16 @@ pub enum Helper {
     MonitorEnter,
     /// `(object, address of that byte)`. Does nothing if the byte is zero.
     MonitorExit,
+}
+
+/// The helper that raises the fault's exception.
+impl From<Fault> for Helper {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Range => Self::ThrowRange,
+            Fault::Overflow => Self::ThrowOverflow,
+            Fault::DivideByZero => Self::ThrowDivideByZero,
+            Fault::Null => Self::ThrowNullReference,
+        }
+    }
 }

@@ -43,14 +43,17 @@ pub(crate) fn remove_checks(function: &mut Function) {
             decided.push((block, target));
         }
     }
-    for changes in rewritten.chunk_by_mut(|a, b| a.0 == b.0) {
+    for changes in rewritten.chunk_by(|a, b| a.0 == b.0) {
         let insts = &mut function.blocks[changes[0].0].insts;
-        let (mut changes, mut indices) = (changes.iter_mut().peekable(), 0..);
+        let (mut changes, mut indices) = (changes.iter().peekable(), 0..);
         insts.retain_mut(|inst| {
             let index = indices.next();
-            changes
-                .next_if(|change| Some(change.1) == index)
-                .is_none_or(|(_, _, op)| op.take().map(|op| inst.op = op).is_some())
+            match changes.next_if(|change| Some(change.1) == index) {
+                Some((_, _, None)) => return false,
+                Some((_, _, Some(op))) => inst.op = op.clone(),
+                None => {}
+            }
+            true
         });
     }
     decided.iter().for_each(|&(block, target)| function.blocks[block].terminator = Terminator::Jump(target));

@@ -158,13 +158,7 @@ impl interpreter::Runtime for Services {
     }
 
     fn thrower(&self, fault: ir::Fault) -> usize {
-        let helper = match fault {
-            ir::Fault::Range => Helper::ThrowRange,
-            ir::Fault::Overflow => Helper::ThrowOverflow,
-            ir::Fault::DivideByZero => Helper::ThrowDivideByZero,
-            ir::Fault::Null => Helper::ThrowNullReference,
-        };
-        helpers::address(RuntimeHelper::Compiler(helper)).or_raise()
+        helpers::address(RuntimeHelper::Compiler(Helper::from(fault))).or_raise()
     }
 
     fn safepoint(&self, _: &Activation) {

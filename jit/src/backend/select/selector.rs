@@ -175,12 +175,7 @@ impl<'a, T: Select> Selector<'a, T> {
 
     pub fn prepare_stub(&mut self, fault: Fault) -> Result<(), Decline> {
         if self.selected.throwers.iter().all(|(known, _)| *known != fault) {
-            let thrower = self.helper(match fault {
-                Fault::Range => Helper::ThrowRange,
-                Fault::Overflow => Helper::ThrowOverflow,
-                Fault::DivideByZero => Helper::ThrowDivideByZero,
-                Fault::Null => Helper::ThrowNullReference,
-            })?;
+            let thrower = self.helper(fault.into())?;
             self.selected.throwers.push((fault, thrower));
         }
         self.selected.needs_frame = true;

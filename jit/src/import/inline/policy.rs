@@ -38,18 +38,21 @@ impl Budget {
 }
 
 /// What the operands of a call promise.
-#[derive(Default)]
 struct Gains {
     /// The call would take the address of a struct that a loop works on, which could otherwise live in registers.
     frees_struct: bool,
+    /// What makes an enumerator or a span tells a loop where it starts and ends.
+    makes_struct: bool,
     bonus: usize,
 }
 
 fn gains(builder: &Builder, plan: &CallPlan, operands: &[Entry], heat: Heat) -> Gains {
-    let mut gains = Gains::default();
-    if matches!(plan.signature.result, Some(IlType::Struct(_))) {
-        gains.bonus += 24;
-    }
+    let returns_struct = matches!(plan.signature.result, Some(IlType::Struct(_)));
+    let mut gains = Gains {
+        frees_struct: false,
+        makes_struct: returns_struct || matches!(plan.construction, Some(Construction::Value(_))),
+        bonus: if returns_struct { 24 } else { 0 },
+    };
     let function = &builder.function;
     for operand in operands {
         gains.bonus += match (&operand.meaning, operand.item) {
@@ -87,10 +90,7 @@ pub(super) fn judge(
     } else if callee.is_aggressive && heat >= Heat::Warm {
         (MAX_AGGRESSIVE, 16)
     } else {
-        let Gains { frees_struct, bonus } = gains(builder, plan, operands, heat);
-        // What makes an enumerator or a span tells the loop where it starts and ends.
-        let makes_struct = matches!(plan.construction, Some(Construction::Value(_)))
-            || matches!(plan.signature.result, Some(IlType::Struct(_)));
+        let Gains { frees_struct, makes_struct, bonus } = gains(builder, plan, operands, heat);
         let prepares_loop = heat == Heat::Ordinary && makes_struct && !builder.inliner.looped_slots.is_empty();
         match (if prepares_loop { Heat::Warm } else { heat }, frees_struct) {
             (Heat::Cold, false) => (ACCESSOR, 1),
