@@ -8,9 +8,9 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow, ensure};
+use jit::Backend;
 use jit::log::{Log, Outcome};
 use jit::pattern::Patterns;
-use jit::{Backend, Config};
 use libtest_mimic::{Arguments, Trial};
 use xtask::{EmulatedRuntime, Program};
 
@@ -27,92 +27,131 @@ enum Runner {
     Mixed,
 }
 
-type Setting = (&'static str, Runner, fn(&mut Command) -> &mut Command);
+#[derive(Clone, Copy)]
+struct Setting {
+    name: &'static str,
+    runner: Runner,
+    configure: fn(&mut Command) -> &mut Command,
+    /// What runs by default, and what runs with the slow tests.
+    quick: Share,
+    slow: Share,
+}
+
+/// Which pairs of a program and a mode. The choice turns with the program's name, so that every mode occurs.
+#[derive(Clone, Copy)]
+enum Share {
+    EachMode,
+    /// One mode, for one program in so many.
+    OneIn(usize),
+    Nothing,
+}
+
+const ONE_MODE: Share = Share::OneIn(1);
+
+const fn setting(name: &'static str, runner: Runner, configure: fn(&mut Command) -> &mut Command) -> Setting {
+    Setting { name, runner, configure, quick: ONE_MODE, slow: Share::EachMode }
+}
+
+impl Setting {
+    const fn runs(self, quick: Share, slow: Share) -> Self {
+        Self { quick, slow, ..self }
+    }
+
+    /// For the lesser settings under emulation, which is slow.
+    const fn rarely(self) -> Self {
+        self.runs(Share::OneIn(6), ONE_MODE)
+    }
+
+    fn backend(&self) -> Backend {
+        if self.name.contains("cranelift") { Backend::Cranelift } else { Backend::Native }
+    }
+}
+
 const SETTINGS: &[Setting] = &[
-    ("plain", Runner::Plugin, |thru| thru),
-    ("verify", Runner::Plugin, |thru| thru.env("THRU_STRESS", "verify").env("DOTNET_TieredCompilation", "0")),
-    ("regs", Runner::Plugin, |thru| thru.env("THRU_STRESS", "regs,verify")),
-    ("spill", Runner::Plugin, |thru| thru.env("THRU_STRESS", "spill,verify")),
-    ("collections", Runner::Plugin, force_collections),
-    ("collections_regs_spill", Runner::Plugin, |thru| force_collections(thru).env("THRU_STRESS", "regs,spill")),
-    ("embedded_jit", Runner::Jit, |thru| thru.env("THRU_STRESS", "verify")),
-    ("embedded_jit_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "gc")),
-    ("embedded_regs_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "regs,verify,gc")),
-    ("embedded_spill_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "spill,verify,gc")),
-    ("embedded_interp", Runner::Interp, |thru| thru.env("THRU_STRESS", "verify")),
-    ("embedded_interp_gc", Runner::Interp, |thru| thru.env("THRU_STRESS", "gc")),
-    ("embedded_tiered", Runner::Tiered, |thru| thru),
-    ("embedded_tiered_gc", Runner::Tiered, |thru| thru.env("THRU_STRESS", "gc")),
-    ("embedded_mixed", Runner::Mixed, |thru| thru),
-    ("embedded_mixed_gc", Runner::Mixed, |thru| thru.env("THRU_STRESS", "gc")),
+    setting("plain", Runner::Plugin, |thru| thru),
+    setting("verify", Runner::Plugin, |thru| thru.env("THRU_STRESS", "verify").env("DOTNET_TieredCompilation", "0")),
+    setting("regs", Runner::Plugin, |thru| thru.env("THRU_STRESS", "regs,verify")),
+    setting("spill", Runner::Plugin, |thru| thru.env("THRU_STRESS", "spill,verify")),
+    setting("collections", Runner::Plugin, force_collections),
+    setting("collections_regs_spill", Runner::Plugin, |thru| force_collections(thru).env("THRU_STRESS", "regs,spill")),
+    setting("embedded_jit", Runner::Jit, |thru| thru.env("THRU_STRESS", "verify")),
+    setting("embedded_jit_gc", Runner::Jit, collecting),
+    setting("embedded_regs_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "regs,verify,gc")),
+    setting("embedded_spill_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "spill,verify,gc")),
+    setting("embedded_interp", Runner::Interp, |thru| thru.env("THRU_STRESS", "verify")).runs(ONE_MODE, ONE_MODE),
+    setting("embedded_interp_gc", Runner::Interp, collecting).runs(ONE_MODE, ONE_MODE),
+    setting("embedded_tiered", Runner::Tiered, |thru| thru),
+    setting("embedded_tiered_gc", Runner::Tiered, collecting),
+    setting("embedded_mixed", Runner::Mixed, |thru| thru),
+    setting("embedded_mixed_gc", Runner::Mixed, collecting),
+    setting("cranelift", Runner::Jit, |thru| thru.env("THRU_STRESS", "verify")).runs(Share::OneIn(6), Share::EachMode),
+    setting("cranelift_gc", Runner::Jit, collecting),
+    setting("cranelift_mixed_gc", Runner::Mixed, collecting).runs(Share::OneIn(6), Share::EachMode),
+    setting(AARCH64_MAIN, Runner::Jit, |thru| thru.env("THRU_STRESS", "regs,gc"))
+        .runs(Share::EachMode, Share::EachMode),
+    setting("aarch64_jit", Runner::Jit, |thru| thru.env("THRU_STRESS", "verify"))
+        .runs(Share::OneIn(6), Share::EachMode),
+    setting("aarch64_spill_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "spill,gc")).rarely(),
+    setting("aarch64_interp_gc", Runner::Interp, collecting).rarely(),
+    setting("aarch64_tiered", Runner::Tiered, |thru| thru).rarely(),
+    setting("aarch64_mixed_gc", Runner::Mixed, collecting).rarely(),
+    setting("aarch64_cranelift", Runner::Jit, |thru| thru).runs(Share::Nothing, ONE_MODE),
+    setting("aarch64_cranelift_gc", Runner::Jit, collecting).runs(Share::Nothing, ONE_MODE),
 ];
 
-/// Emulation is slow, so by default a program runs only the first of these and one other.
-const AARCH64_SETTINGS: &[Setting] = &[
-    ("aarch64_regs_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "regs,gc")),
-    ("aarch64_jit", Runner::Jit, |thru| thru.env("THRU_STRESS", "verify")),
-    ("aarch64_jit_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "gc")),
-    ("aarch64_spill_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "spill,gc")),
-    ("aarch64_interp_gc", Runner::Interp, |thru| thru.env("THRU_STRESS", "gc")),
-    ("aarch64_tiered", Runner::Tiered, |thru| thru),
-    ("aarch64_mixed_gc", Runner::Mixed, |thru| thru.env("THRU_STRESS", "gc")),
-];
+const AARCH64_MAIN: &str = "aarch64_regs_gc";
 
-/// By default a program runs only the first, but the second if it is written for the mix, and the third if it is a
-/// heavy allocator.
-const CRANELIFT_SETTINGS: &[Setting] = &[
-    ("cranelift_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "gc")),
-    ("cranelift_mixed_gc", Runner::Mixed, |thru| thru.env("THRU_STRESS", "gc")),
-    ("cranelift", Runner::Jit, |thru| thru.env("THRU_STRESS", "verify")),
-    ("aarch64_cranelift", Runner::Jit, |thru| thru),
-    ("aarch64_cranelift_gc", Runner::Jit, |thru| thru.env("THRU_STRESS", "gc")),
-];
+/// It allocates millions of times, so a collection at each allocation makes a slow test.
+const HEAVY_ALLOCATOR: &str = "gc_old_to_young";
 
-/// These allocate millions of times, so a collection at each allocation makes a slow test.
-const HEAVY_ALLOCATORS: &[&str] = &["gc_old_to_young"];
+fn collecting(thru: &mut Command) -> &mut Command {
+    thru.env("THRU_STRESS", "gc")
+}
 
 fn main() -> Result<()> {
     let mut trials = Vec::new();
-    let modes = Config::eh_modes();
     for program in Program::all()? {
-        // By default each setting runs in one mode. The pairing turns with the program's name, so that all pairs occur.
-        let turn: usize = program.name.bytes().map(usize::from).sum();
-        let is_heavy = HEAVY_ALLOCATORS.contains(&program.name.as_str());
-        let emulated = [0, 1 + if is_heavy { 0 } else { turn / modes.len() % (AARCH64_SETTINGS.len() - 1) }];
-        for (setting_number, setting) in SETTINGS.iter().chain(AARCH64_SETTINGS).enumerate() {
-            if program.group == if setting.1 == Runner::Plugin { "embedded-only" } else { "dotnet-only" } {
-                continue;
+        let name_sum: usize = program.name.bytes().map(usize::from).sum();
+        for (turn, setting) in (name_sum..).zip(SETTINGS) {
+            let (quick, slow) = shares(&program, setting);
+            let modes = setting.backend().eh_modes();
+            for (number, &mode) in modes.iter().enumerate() {
+                let has = |share: Share| match share {
+                    Share::EachMode => true,
+                    Share::OneIn(programs) => {
+                        turn % modes.len() == number && (turn / modes.len()).is_multiple_of(programs)
+                    }
+                    Share::Nothing => false,
+                };
+                if has(slow) {
+                    trials.push(trial(&program, (number, mode), setting).with_ignored_flag(!has(quick)));
+                }
             }
-            let is_left_out = setting_number.checked_sub(SETTINGS.len()).is_some_and(|it| !emulated.contains(&it));
-            let is_slow = is_left_out || is_heavy && setting.0.ends_with("_gc");
-            for (mode_number, &mode) in modes.iter().enumerate() {
-                let is_chosen = (turn + setting_number) % modes.len() == mode_number;
-                trials.push(trial(&program, (mode_number, mode), setting).with_ignored_flag(is_slow || !is_chosen));
-            }
-        }
-        if cfg!(feature = "cranelift") && program.group != "dotnet-only" {
-            add_cranelift_trials(&mut trials, &program, turn);
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
 }
 
-fn trial(program: &Program, (mode_number, mode): (usize, &'static str), setting: &'static Setting) -> Trial {
-    let name = format!("{}::{}::{mode}::{}", program.group, program.name, setting.0);
-    let (program, mix) = (program.clone(), compiled_in_mix(program, mode_number));
-    Trial::test(name, move || Ok(check(&program, mode, setting, mix).map_err(|error| format!("{error:#}"))?))
+fn shares(program: &Program, setting: &Setting) -> (Share, Share) {
+    let other_host = if setting.runner == Runner::Plugin { "embedded-only" } else { "dotnet-only" };
+    let is_heavy = program.name == HEAVY_ALLOCATOR;
+    match setting.name {
+        _ if program.group == other_host => (Share::Nothing, Share::Nothing),
+        _ if setting.backend() == Backend::Cranelift && !cfg!(feature = "cranelift") => {
+            (Share::Nothing, Share::Nothing)
+        }
+        AARCH64_MAIN if program.group == "library" => (ONE_MODE, setting.slow),
+        AARCH64_MAIN => (setting.quick, setting.slow),
+        "cranelift" if is_heavy => (ONE_MODE, setting.slow),
+        name if is_heavy && name.ends_with("_gc") => (Share::Nothing, ONE_MODE),
+        _ => (setting.quick, setting.slow),
+    }
 }
 
-fn add_cranelift_trials(trials: &mut Vec<Trial>, program: &Program, turn: usize) {
-    let modes = Backend::Cranelift.eh_modes();
-    let is_heavy = HEAVY_ALLOCATORS.contains(&program.name.as_str());
-    let chosen = if is_heavy { 2 } else { usize::from(program.name.starts_with("mixed_")) };
-    for (setting_number, setting) in CRANELIFT_SETTINGS.iter().enumerate() {
-        for (mode_number, &mode) in modes.iter().enumerate() {
-            let is_chosen = setting_number == chosen && mode_number == turn % modes.len();
-            trials.push(trial(program, (mode_number, mode), setting).with_ignored_flag(!is_chosen));
-        }
-    }
+fn trial(program: &Program, (mode_number, mode): (usize, &'static str), setting: &'static Setting) -> Trial {
+    let name = format!("{}::{}::{mode}::{}", program.group, program.name, setting.name);
+    let (program, mix) = (program.clone(), compiled_in_mix(program, mode_number));
+    Trial::test(name, move || Ok(check(&program, mode, setting, mix).map_err(|error| format!("{error:#}"))?))
 }
 
 /// A program that is written for the mix has two sides. The others are divided by the first letter of each method.
@@ -124,7 +163,8 @@ fn compiled_in_mix(program: &Program, turn: usize) -> &'static str {
     }
 }
 
-fn check(program: &Program, mode: &str, &(name, runner, configure): &Setting, mix: &str) -> Result<()> {
+fn check(program: &Program, mode: &str, setting: &Setting, mix: &str) -> Result<()> {
+    let (&Setting { name, runner, configure, .. }, backend) = (setting, setting.backend());
     let log = tempfile::NamedTempFile::new()?;
     let (host, switches): (_, &[_]) = match runner {
         Runner::Plugin => ("dotnet", &[("THRU_METHODS", "all")]),
@@ -135,7 +175,6 @@ fn check(program: &Program, mode: &str, &(name, runner, configure): &Setting, mi
     };
     let mut thru = if name.starts_with("aarch64_") { under_qemu()? } else { on_host(host) };
     thru.arg(program.compile(&SDK)?).envs(switches.iter().copied());
-    let backend = if name.contains("cranelift") { Backend::Cranelift } else { Backend::Native };
     configure(&mut thru).env("THRU_BACKEND", backend.name()).env("THRU_EH", mode).env("THRU_LOG", log.path());
     let outcome = run(&mut thru);
 

@@ -28,7 +28,8 @@ pub struct EmulatedRuntime {
 }
 
 impl EmulatedRuntime {
-    /// Fetches the tools that are missing, and builds in cargo's folder `target`, in this crate's profile.
+    /// Fetches the tools that are missing, and builds in cargo's folder `target`. It is always a release
+    /// build, as emulation makes the time to run it count for more than the time to build it.
     pub fn build(target: &Path, features: &[&str]) -> Result<Self> {
         let qemu = tool("qemu-aarch64", &[("conda-forge", qemu_from_conda)], ADVICE)?;
         let loader = library_folder("ld-linux-aarch64.so.1")?;
@@ -39,13 +40,12 @@ impl EmulatedRuntime {
             Some(sysroot) => format!("--sysroot={}", sysroot.display()),
             None => String::new(),
         };
-        let (profile, folder) = if cfg!(debug_assertions) { ("dev", "debug") } else { ("release", "release") };
-        let mut cargo = cross_build(&project_path("hosts/embedded/runtime"), profile, target, &[&flags])?;
+        let mut cargo = cross_build(&project_path("hosts/embedded/runtime"), "release", target, &[&flags])?;
         cargo.args(["--example", "run", "--no-default-features", "--features", &features.join(",")]);
         run_tool(&mut cargo).context("cannot build the embedded runtime for AArch64")?;
 
         let root = loader.parent().context("the C library lies in no folder")?;
-        let runtime = target.join(TARGET).join(folder).join("examples/run");
+        let runtime = target.join(TARGET).join("release/examples/run");
         Ok(Self { qemu, arguments: vec!["-L".into(), root.into(), "-E".into(), search_path, runtime.into()] })
     }
 }
