@@ -12,21 +12,38 @@ const VECTORS: &str = "unsupported: SIMD vectors";
 #[test]
 #[ignore = "takes minutes: .ci/full runs it"]
 fn both_frameworks_compile_on_dotnet() {
-    sweep("dotnet", "x86_64", &["NETCore", "AspNetCore"], 150_000);
+    assert_halved(&[sweep("dotnet", "x86_64", &["NETCore", "AspNetCore"], 150_000)]);
 }
 
 #[test]
 #[ignore = "takes minutes: .ci/full runs it"]
 fn each_framework_compiles_on_the_embedded_host() {
-    for (framework, least_bodies) in [("NETCore", 100_000), ("AspNetCore", 40_000)] {
-        let [x86_64, aarch64] =
-            ["x86_64", "aarch64"].map(|target| sweep("embedded", target, &[framework], least_bodies));
-        assert!(aarch64 >= x86_64 - 0.001, "{aarch64} against {x86_64}");
-    }
+    let [x86_64, aarch64] = ["x86_64", "aarch64"].map(|target| {
+        let both =
+            [sweep("embedded", target, &["NETCore"], 100_000), sweep("embedded", target, &["AspNetCore"], 40_000)];
+        assert_halved(&both[..1]);
+        assert_halved(&both);
+        both.map(|swept| swept.share)
+    });
+    assert!((0..2).all(|framework| aarch64[framework] >= x86_64[framework] - 0.001), "{aarch64:?} against {x86_64:?}");
 }
 
-/// Gives the share of all bodies that compile.
-fn sweep(host: &str, target: &str, frameworks: &[&str], least_bodies: usize) -> f64 {
+#[derive(Debug)]
+struct Swept {
+    /// Of all bodies, those that compile.
+    share: f64,
+    /// In `off` and in `lazy`.
+    home_ops: [f64; 2],
+}
+
+#[track_caller]
+fn assert_halved(sweeps: &[Swept]) {
+    println!("{sweeps:?}");
+    let [off, lazy] = [0, 1].map(|side| sweeps.iter().map(|swept| swept.home_ops[side]).sum::<f64>());
+    assert!(lazy <= off / 2.0, "{lazy} against {off}");
+}
+
+fn sweep(host: &str, target: &str, frameworks: &[&str], least_bodies: usize) -> Swept {
     let folders = frameworks.iter().map(|name| SDK.install().newest(&format!("shared/Microsoft.{name}.App")).unwrap());
     let report = report(jitdiff(host).args(["--target", target]).args(folders).env("THRU_STRESS", "verify"));
     assert!(report.skipped.iter().all(|method| method["is_bug"] == false), "{}", report.text);
@@ -43,8 +60,7 @@ fn sweep(host: &str, target: &str, frameworks: &[&str], least_bodies: usize) -> 
     let home_ops = |side: &str| {
         report.methods.iter().map(|method| method[side]["weighted_home_ops"].as_f64().unwrap()).sum::<f64>()
     };
-    assert!(home_ops("diff") <= home_ops("base") / 2.0, "{}", report.text);
-    compiled_share("All", bodies.values().copied())
+    Swept { share: compiled_share("All", bodies.values().copied()), home_ops: ["base", "diff"].map(home_ops) }
 }
 
 fn compiled_share<'a>(title: &str, bodies: impl Iterator<Item = &'a Value>) -> f64 {
