@@ -143,6 +143,7 @@ fn shares(program: &Program, setting: &Setting) -> (Share, Share) {
         AARCH64_MAIN if program.group == "library" => (ONE_MODE, setting.slow),
         AARCH64_MAIN => (setting.quick, setting.slow),
         "cranelift" if is_heavy => (ONE_MODE, setting.slow),
+        name if is_heavy && name.ends_with("_gc") && name.starts_with("aarch64_") => (Share::Nothing, Share::Nothing),
         name if is_heavy && name.ends_with("_gc") => (Share::Nothing, ONE_MODE),
         _ => (setting.quick, setting.slow),
     }
