@@ -101,8 +101,8 @@ const SETTINGS: &[Setting] = &[
 
 const AARCH64_MAIN: &str = "aarch64_regs_gc";
 
-/// It allocates millions of times, so a collection at each allocation makes a slow test.
-const HEAVY_ALLOCATOR: &str = "gc_old_to_young";
+/// A collection at each allocation makes a slow test of these. One allocates millions of times, and one on a deep stack.
+const HEAVY_ALLOCATORS: &[&str] = &["gc_old_to_young", "tasks"];
 
 fn collecting(thru: &mut Command) -> &mut Command {
     thru.env("THRU_STRESS", "gc")
@@ -134,13 +134,14 @@ fn main() -> Result<()> {
 
 fn shares(program: &Program, setting: &Setting) -> (Share, Share) {
     let other_host = if setting.runner == Runner::Plugin { "embedded-only" } else { "dotnet-only" };
-    let is_heavy = program.name == HEAVY_ALLOCATOR;
+    let is_heavy = HEAVY_ALLOCATORS.contains(&program.name.as_str());
     match setting.name {
         _ if program.group == other_host => (Share::Nothing, Share::Nothing),
         _ if setting.backend() == Backend::Cranelift && !cfg!(feature = "cranelift") => {
             (Share::Nothing, Share::Nothing)
         }
-        AARCH64_MAIN if program.group == "library" => (ONE_MODE, setting.slow),
+        AARCH64_MAIN if program.group == "library" => (Share::Nothing, ONE_MODE),
+        "aarch64_jit" if program.group == "library" => (ONE_MODE, setting.slow),
         AARCH64_MAIN => (setting.quick, setting.slow),
         "cranelift" if is_heavy => (ONE_MODE, setting.slow),
         name if is_heavy && name.ends_with("_gc") && name.starts_with("aarch64_") => (Share::Nothing, Share::Nothing),

@@ -108,3 +108,10 @@ fn a_file_that_is_no_program_is_refused() {
     fails_with(&mut embedded("README.md"), &["README.md"]);
     fails_with(&mut embedded("hosts/embedded/corelib/System.Private.CoreLib.dll"), &["no entry point"]);
 }
+
+#[test]
+fn threads_stop_for_a_collection_though_the_parent_process_blocks_signals() {
+    let mut env = crate::harness::command("env");
+    env.args(["--block-signal", env!("CARGO_BIN_EXE_thru"), "run", "--host", "embedded"]);
+    assert!(crate::succeeds(env.arg(crate::program("stops_and_funclet_frames"))).starts_with("3 intact"));
+}

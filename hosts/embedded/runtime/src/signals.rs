@@ -37,6 +37,17 @@ pub(crate) fn install() -> io::Result<()> {
     Ok(())
 }
 
+/// A thread inherits its mask, and one that cannot be stopped hangs the next collection. Under qemu that also befalls a
+/// thread whose parent took a signal while starting it.
+pub(crate) fn unblock() {
+    // SAFETY: zeros are a valid set, and neither call can fail on these signals.
+    unsafe {
+        let mut set: libc::sigset_t = std::mem::zeroed();
+        [libc::SIGSEGV, libc::SIGBUS, STOP].into_iter().for_each(|signal| _ = libc::sigaddset(&mut set, signal));
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, std::ptr::null_mut());
+    }
+}
+
 /// Where this thread's handlers run, since its own stack may be full.
 pub(crate) struct SignalStack {
     earlier: libc::stack_t,

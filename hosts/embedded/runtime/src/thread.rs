@@ -62,6 +62,7 @@ pub(crate) fn try_current() -> Option<&'static Thread> {
 /// Lets this thread run managed code for the length of `body`. `number` is from [`crate::world::World::take_number`].
 pub(crate) fn attached<R>(number: u32, body: impl FnOnce() -> R) -> io::Result<R> {
     let _signal_stack = SignalStack::install()?;
+    crate::signals::unblock();
     let thread = Thread {
         // SAFETY: it has no conditions.
         id: unsafe { libc::pthread_self() },
