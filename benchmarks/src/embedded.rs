@@ -1,6 +1,5 @@
 //! The embedded runtime beside .NET: the kernels in each tier, and whole programs.
 
-use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -11,7 +10,7 @@ use xtask::{Source, project_path, run_tool};
 
 use crate::kernels::Selection;
 use crate::markdown::Table;
-use crate::runtimes::{CRANELIFT, Compiler, Runtimes, Tier, decline};
+use crate::runtimes::{CRANELIFT, Compiler, Runtimes, Tier, decline, peak_mebibytes};
 use crate::samples::{Samples, interleaved};
 
 /// What `Trace.cs` must print.
@@ -75,20 +74,17 @@ fn whole_program(
     }
     let peak = |column| {
         let (mut command, _log) = runtimes.command(column, program)?;
-        peak_mebibytes(command.arg("stay"))
+        final_peak(command.arg("stay"))
     };
     Ok((times, columns.iter().map(peak).collect::<Result<_>>()?))
 }
 
-/// For a program that prints one line when its work is done, and stays. The figure that `wait4` gives would count our
-/// own memory, which the child shares until it starts its program.
-fn peak_mebibytes(command: &mut Command) -> Result<f64> {
+/// For a program that prints one line when its work is done, and stays.
+fn final_peak(command: &mut Command) -> Result<f64> {
     let mut process = command.stdout(Stdio::piped()).spawn()?;
     let printed = BufReader::new(process.stdout.as_mut().expect("it is piped")).read_line(&mut String::new());
-    let status = fs::read_to_string(format!("/proc/{}/status", process.id()));
+    let peak = peak_mebibytes(process.id());
     process.kill().and_then(|()| process.wait())?;
     ensure!(printed? > 0, "the program printed nothing");
-    let status = status?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-    Ok(kibibytes.context("the program did not stay")?.trim().parse::<f64>()? / 1024.0)
+    peak.context("the program did not stay")
 }

@@ -11,9 +11,10 @@ use crate::runtimes::framework_folders;
 
 pub fn measure() -> Result<String> {
     let sides = ["off", "lazy"].map(|mode| vec![format!("THRU_EH={mode}")]);
-    let (job, everything) = (Job { sides: sides.into(), listings: false, diffable: true }, Patterns::default());
+    let (job, everything) = (Job { sides: sides.into(), ..Job::default() }, Patterns::default());
     let survey = Survey::new(
         Host::Dotnet.compiler(jitdiff::Target::X86_64, &job, &[])?,
+        &job,
         &framework_folders(&Install::find()?)?,
         &everything,
     )?;

@@ -10,6 +10,7 @@ mod markdown;
 mod runtimes;
 mod samples;
 mod scaling;
+mod sweep;
 
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -58,6 +59,8 @@ enum Section {
     Scaling,
     /// The embedded runtime beside .NET: the kernels in each tier, start-up, memory and the collector
     Embedded,
+    /// The time and memory that `jitdiff` takes for the whole framework
+    Jitdiff,
 }
 
 fn main() -> Result<()> {
@@ -84,6 +87,7 @@ fn main() -> Result<()> {
             // Its processes are long, and it takes the best time of each method on its own.
             Section::Compile => compile_time::measure(&runtimes, runs(2)),
             Section::Scaling => scaling::measure(&runtimes, runs(9)),
+            Section::Jitdiff => sweep::measure(&runtimes),
             Section::Embedded => embedded::measure(&runtimes, &kernels, runs(9)),
         };
         // One failure should not cost the other sections' figures.

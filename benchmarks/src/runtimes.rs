@@ -57,13 +57,14 @@ impl Compiler {
 pub struct Runtimes {
     pub sdk: Sdk,
     root: PrivateRoot,
-    thru: OnceCell<PathBuf>,
+    /// Set once the commands have been built.
+    built: OnceCell<()>,
 }
 
 impl Runtimes {
     pub fn new() -> Result<Self> {
         let sdk = Sdk::find_or_fetch()?;
-        Ok(Self { root: PrivateRoot::of(sdk.install())?, sdk, thru: OnceCell::new() })
+        Ok(Self { root: PrivateRoot::of(sdk.install())?, sdk, built: OnceCell::new() })
     }
 
     pub fn machine(&self) -> String {
@@ -78,16 +79,18 @@ impl Runtimes {
         )
     }
 
-    /// The `thru` command, built beside this one and in the same profile.
-    fn thru(&self) -> Result<&Path> {
-        if let Some(path) = self.thru.get() {
-            return Ok(path);
+    /// `thru` or `jitdiff`, built beside this program and in the same profile.
+    pub fn built(&self, command: &str) -> Result<PathBuf> {
+        if self.built.get().is_none() {
+            let profile = if cfg!(debug_assertions) { "--profile=dev" } else { "--profile=release" };
+            run_tool(
+                Command::new(env!("CARGO"))
+                    .args(["build", profile, "--package=thrujit-cli"])
+                    .current_dir(project_path(".")),
+            )?;
+            _ = self.built.set(());
         }
-        let profile = if cfg!(debug_assertions) { "--profile=dev" } else { "--profile=release" };
-        let mut cargo = Command::new(env!("CARGO"));
-        run_tool(cargo.args(["build", profile, "--package=thrujit-cli", "--bin=thru"]).current_dir(project_path(".")))?;
-        let path = env::current_exe()?.with_file_name("thru");
-        Ok(self.thru.get_or_init(|| path))
+        Ok(env::current_exe()?.with_file_name(command))
     }
 
     /// The command inherits no switch, so that every column starts from the defaults.
@@ -101,19 +104,12 @@ impl Runtimes {
             }
             Compiler::ThruJit(_) => self.root.run(program),
             Compiler::Embedded(_) | Compiler::Cranelift => {
-                let mut command = Command::new(self.thru()?);
+                let mut command = Command::new(self.built("thru")?);
                 command.args(["run", "--host=embedded"]).arg(program);
                 command
             }
         };
-        let is_switch = |name: &str| {
-            let prefixes = ["DOTNET_", "COMPlus_", "ASPNETCORE_", "THRU_"];
-            name != "DOTNET_ROOT" && prefixes.iter().any(|prefix| name.starts_with(prefix))
-        };
-        for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_switch)) {
-            command.env_remove(name);
-        }
-        command.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
+        clear_switches(&mut command).env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
         match compiler {
             Compiler::RyuJit => &mut command,
             Compiler::ThruJit(switches) => command.envs(switches.iter().cloned()).env("THRU_LOG", log.path()),
@@ -122,6 +118,25 @@ impl Runtimes {
         };
         Ok((command, ProcessLog(log)))
     }
+}
+
+pub fn clear_switches(command: &mut Command) -> &mut Command {
+    let is_switch = |name: &str| {
+        let prefixes = ["DOTNET_", "COMPlus_", "ASPNETCORE_", "THRU_"];
+        name != "DOTNET_ROOT" && prefixes.iter().any(|prefix| name.starts_with(prefix))
+    };
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_switch)) {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// Of a process that still runs. The figure that `wait4` gives would count our own memory, which a child shares until it
+/// starts its program.
+pub fn peak_mebibytes(process: u32) -> Option<f64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))?;
+    Some(kibibytes.trim().parse::<f64>().ok()? / 1024.0)
 }
 
 /// The `THRU_LOG` of one process. It stays empty on stock .NET.

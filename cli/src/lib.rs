@@ -14,7 +14,10 @@ pub fn finish(command: &str, result: anyhow::Result<()>) -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("{command}: {error:#}");
+            // A cause can quote a name from a damaged file.
+            let lines: Vec<String> =
+                format!("{error:#}").lines().map(|line| disasm::printable(line).into_owned()).collect();
+            eprintln!("{command}: {}", lines.join("\n"));
             ExitCode::FAILURE
         }
     }

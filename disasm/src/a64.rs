@@ -21,7 +21,6 @@ pub fn decode(method: &CompiledMethod) -> Decoded {
     };
     Decoded {
         name: "ARM64",
-        frame_register: FRAME_REGISTER,
         instructions: texts.iter().zip((0..).step_by(4)).map(describe).collect(),
         print: Box::new(move |index, names| texts[index].print(names)),
     }

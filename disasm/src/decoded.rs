@@ -10,13 +10,12 @@ pub const HIDDEN_ADDRESS: &str = "0xD1FFAB1E";
 pub struct Decoded {
     /// As the heading of a listing has it.
     pub name: &'static str,
-    pub frame_register: &'static str,
     pub instructions: Vec<Instruction>,
     /// Gives the text of an instruction, by its index.
     pub print: Box<Printer>,
 }
 
-type Printer = dyn FnMut(usize, &Names) -> String;
+type Printer = dyn Fn(usize, &Names) -> String;
 
 #[derive(Default)]
 pub struct Instruction {
@@ -38,6 +37,13 @@ pub struct StackAccess {
     pub stores: bool,
     /// Set where the address is a constant distance from the frame register.
     pub frame_offset: Option<i32>,
+}
+
+impl StackAccess {
+    /// A read-modify-write counts as two.
+    pub fn count(self) -> u8 {
+        u8::from(self.loads) + u8::from(self.stores)
+    }
 }
 
 /// What to print in place of an instruction's addresses.

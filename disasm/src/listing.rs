@@ -3,46 +3,105 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Formatter};
 
-use jit::output::{ClauseKind, CompiledMethod, FuncletKind, Relocation, RelocationTarget, Transfer};
+use jit::Extras;
+use jit::output::{CompiledMethod, Relocation, RelocationTarget, Transfer};
 
 use crate::decoded::{Decoded, Instruction, Names, decode};
-use crate::{Metrics, printable};
+use crate::locals::FrameMap;
+use crate::origins::Origins;
+use crate::regions::{Region, RegionKind};
+use crate::{Metrics, Source, printable, tables};
+
+const TIER: &str = " (FullOpts)";
 
 /// The listing of a method that was compiled with annotations.
+#[non_exhaustive]
 pub struct Listing<'a> {
     pub name: &'a str,
     pub method: &'a CompiledMethod,
     /// Leave out addresses and offsets.
     pub diffable: bool,
+    pub extras: Extras,
+    pub source: Source,
 }
 
-impl fmt::Display for Listing<'_> {
+impl<'a> Listing<'a> {
+    /// How a listing starts, ours or RyuJIT's.
+    pub const FIRST_LINE: &'static str = "; Assembly listing for method ";
+
+    pub fn new(name: &'a str, method: &'a CompiledMethod, diffable: bool) -> Self {
+        Self { name, method, diffable, extras: Extras::default(), source: Source::default() }
+    }
+
+    /// The method that a line starts the listing of, if it does.
+    pub fn name_in(line: &str) -> Option<&str> {
+        line.strip_prefix(Self::FIRST_LINE)?.strip_suffix(TIER)
+    }
+}
+
+/// Any compiler's code between the two lines that `jit-analyze` reads.
+pub struct Framed<'a, Body> {
+    pub name: &'a str,
+    pub metrics: &'a Metrics,
+    pub prolog_size: u32,
+    pub body: Body,
+}
+
+impl<Body: fmt::Display> fmt::Display for Framed<'_, Body> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let name = printable(self.name);
-        let mut decoded = decode(self.method);
-        let metrics = Metrics::of_decoded(self.method, &decoded.instructions);
-
-        writeln!(out, "; Assembly listing for method {name} (FullOpts)")?;
-        writeln!(out, "; Emitting code for {} by ThruJIT", decoded.name)?;
-        write_locals(out, self.method, decoded.frame_register)?;
-        self.write_code(out, &mut decoded)?;
-        write_data(out, &self.method.data)?;
         writeln!(
             out,
-            "\n; Total bytes of code {bytes}, prolog size {}, PerfScore {:.2}, instruction count {}, \
-             allocated bytes for code {bytes} (MethodHash={:08x}) for method {name} (FullOpts)",
-            self.method.funclets.first().map_or(0, |main| main.prolog_size),
-            metrics.weighted_instructions,
-            metrics.instructions,
+            "{}{name}{TIER}\n{}\n; Total bytes of code {bytes}, prolog size {}, PerfScore {:.2}, \
+             instruction count {}, allocated bytes for code {bytes} (MethodHash={:08x}) for method {name}{TIER}",
+            Listing::FIRST_LINE,
+            self.body,
+            self.prolog_size,
+            self.metrics.perf_score,
+            self.metrics.instructions,
             fnv1a(self.name),
-            bytes = metrics.code_bytes,
+            bytes = self.metrics.code_bytes,
         )?;
         writeln!(out, "; {}\n", "=".repeat(60))
     }
 }
 
+impl fmt::Display for Listing<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let decoded = decode(self.method);
+        let body = fmt::from_fn(|out| {
+            writeln!(out, "; Emitting code for {} by ThruJIT", decoded.name)?;
+            self.write_locals(out)?;
+            self.write_code(out, &decoded)?;
+            tables::write_data(out, &self.method.data)?;
+            let Extras { eh, unwind, gc, .. } = self.extras;
+            let tables = [tables::write_eh, tables::write_unwind, tables::write_gc].into_iter().zip([eh, unwind, gc]);
+            tables.filter(|(_, is_wanted)| *is_wanted).try_for_each(|(write, _)| write(out, self.method))
+        });
+        let prolog_size = self.method.funclets.first().map_or(0, |main| main.prolog_size);
+        let metrics = &Metrics::of_decoded(self.method, &decoded.instructions);
+        Framed { name: self.name, metrics, prolog_size, body }.fmt(out)
+    }
+}
+
 impl Listing<'_> {
-    fn write_code(&self, out: &mut Formatter<'_>, Decoded { instructions, print, .. }: &mut Decoded) -> fmt::Result {
+    fn write_locals(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let locals = &self.method.annotations.locals;
+        if !locals.is_empty() {
+            writeln!(out, "; Final local variable assignments")?;
+        }
+        let label = |id: &str| self.source.name_of(id).map_or_else(|| id.to_owned(), |name| format!("{id} {name}"));
+        let labels: Vec<String> = locals.iter().map(|local| label(&local.name)).collect();
+        let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).clamp(10, 28);
+        for (local, label) in locals.iter().zip(labels) {
+            let slot = local.frame.as_ref().map(|bytes| tables::frame_slot(self.method, bytes.start));
+            let (slot, placement) = (slot.unwrap_or_default(), local.placement.describe());
+            writeln!(out, ";  {label:<width$} {:<7} {slot:<12} {placement}", local.type_name)?;
+        }
+        Ok(())
+    }
+
+    fn write_code(&self, out: &mut Formatter<'_>, Decoded { instructions, print, .. }: &Decoded) -> fmt::Result {
         let notes = &self.method.annotations;
         let mut symbols: BTreeMap<_, _> = notes.symbols.iter().map(|(at, name)| (*at, printable(name))).collect();
         for pair in self.method.relocations.windows(2) {
@@ -54,6 +113,8 @@ impl Listing<'_> {
         let relocations = Relocations::of(self.method);
         let markers = markers(self.method);
         let labels = labels(self.method, instructions, &relocations, &markers);
+        let frame = FrameMap::new(self.method);
+        let mut origins = Origins::new(self.method, &self.source, self.extras);
 
         for (index, instruction) in instructions.iter().enumerate() {
             let start = instruction.start;
@@ -62,6 +123,7 @@ impl Listing<'_> {
                 write_markers(out, markers.get(&start))?;
                 self.write_label(out, label, start)?;
             }
+            origins.write(out, start)?;
             let mut symbol = symbols.get(&start).filter(|name| !name.is_empty());
             let hide_absolute = self.diffable && symbols.contains_key(&start) && instruction.relative_target.is_none();
             let target = match relocations.within(instruction) {
@@ -76,11 +138,13 @@ impl Listing<'_> {
             let text = print(index, &Names { target: target.as_deref(), hide_absolute });
 
             let transfer = transfers.get(&start).map(|&transfer| describe_transfer(transfer));
-            let [first, second] = instruction.stack_accesses.map(|access| self.local_at(access?.frame_offset?));
+            let [first, second] = instruction.stack_accesses.map(|access| self.local_name(frame.owners(&access?)));
+            let (first, second) = (first.as_deref(), second.as_deref());
             let comments = [transfer, first, second.filter(|_| second != first), symbol.map(AsRef::as_ref)];
+            let bytes = if self.extras.bytes { self.bytes(instruction, hide_absolute) } else { String::new() };
             match comments.into_iter().flatten().collect::<Vec<_>>().join(" ").as_str() {
-                "" => writeln!(out, "       {text}")?,
-                comment => writeln!(out, "       {text:<42} ; {comment}")?,
+                "" => writeln!(out, "       {bytes}{text}")?,
+                comment => writeln!(out, "       {bytes}{text:<42} ; {comment}")?,
             }
         }
         write_markers(out, markers.get(&(self.method.code.len() as u32)))
@@ -101,10 +165,17 @@ impl Listing<'_> {
     }
 
     /// Unless its slot is shared.
-    fn local_at(&self, offset: i32) -> Option<&str> {
-        let locals = self.method.annotations.locals.iter();
-        let mut owners = locals.filter(|local| local.frame.as_ref().is_some_and(|bytes| bytes.contains(&offset)));
-        owners.next().filter(|_| owners.next().is_none()).map(|local| local.name.as_str())
+    fn local_name(&self, owners: &[usize]) -> Option<String> {
+        let &[only] = owners else { return None };
+        let id = &self.method.annotations.locals[only].name;
+        Some(self.source.name_of(id).unwrap_or_else(|| id.clone()))
+    }
+
+    fn bytes(&self, instruction: &Instruction, is_hidden: bool) -> String {
+        let bytes = self.method.code[instruction.start as usize..instruction.end as usize].iter();
+        let digits: String =
+            bytes.map(|byte| if is_hidden { "??".to_owned() } else { format!("{byte:02X}") }).collect();
+        format!("{digits:<20} ")
     }
 }
 
@@ -144,72 +215,17 @@ fn labels(
 
 /// The comments that stand before each offset: the trys that end, the funclet that begins, and the trys that begin.
 fn markers(method: &CompiledMethod) -> BTreeMap<u32, Vec<String>> {
-    let mut trys = Vec::new();
-    let mut owners: BTreeMap<u32, Vec<String>> = BTreeMap::new();
-    for clause in &method.clauses {
-        if !clause.same_try {
-            trys.push(&clause.protected);
-        }
-        let filter = if let ClauseKind::Filter { start } = clause.kind { Some(start) } else { None };
-        for start in filter.into_iter().chain([clause.handler.start]) {
-            owners.entry(start).or_default().push(format!("#{}", trys.len()));
-        }
-    }
-
+    let regions = Region::of_handlers(method);
+    let (trys, funclets) = regions.split_at(regions.partition_point(|region| region.kind == RegionKind::Try));
+    let ends = trys.iter().map(|region| (region.code.end, format!("end of {}", region.name)));
+    let starts = funclets.iter().chain(trys.iter().rev()).map(|region| (region.code.start, region.name.clone()));
     let mut markers: BTreeMap<u32, Vec<String>> = BTreeMap::new();
-    let mut mark = |offset, text| markers.entry(offset).or_default().push(text);
-    for (index, range) in trys.iter().enumerate() {
-        mark(range.end, format!("end of try #{}", index + 1));
-    }
-    for funclet in &method.funclets {
-        let kind = match funclet.kind {
-            FuncletKind::Main => continue,
-            FuncletKind::Catch => "catch",
-            FuncletKind::Filter => "filter",
-            FuncletKind::Finally => "finally",
-            FuncletKind::Fault => "fault",
-        };
-        let owner = owners.get(&funclet.code.start).map(|trys| format!(" of try {}", trys.join(", ")));
-        mark(funclet.code.start, format!("{kind} funclet{}", owner.unwrap_or_default()));
-    }
-    for (index, range) in trys.iter().enumerate().rev() {
-        mark(range.start, format!("try #{}", index + 1));
-    }
+    ends.chain(starts).for_each(|(offset, text)| markers.entry(offset).or_default().push(text));
     markers
 }
 
 fn write_markers(out: &mut Formatter<'_>, markers: Option<&Vec<String>>) -> fmt::Result {
     markers.into_iter().flatten().try_for_each(|marker| writeln!(out, "; ---- {marker}"))
-}
-
-fn write_locals(out: &mut Formatter<'_>, method: &CompiledMethod, frame_register: &str) -> fmt::Result {
-    if !method.annotations.locals.is_empty() {
-        writeln!(out, "; Final local variable assignments")?;
-    }
-    for local in &method.annotations.locals {
-        let slot = local.frame.as_ref().filter(|_| method.frame.register.is_some()).map(|bytes| {
-            let sign = if bytes.start < 0 { '-' } else { '+' };
-            format!("[{frame_register}{sign}{:#04X}]", bytes.start.unsigned_abs())
-        });
-        let (slot, placement) = (slot.unwrap_or_default(), local.placement.describe());
-        writeln!(out, ";  {:<10} {:<7} {slot:<12} {placement}", printable(&local.name), local.type_name)?;
-    }
-    Ok(())
-}
-
-fn write_data(out: &mut Formatter<'_>, data: &[u8]) -> fmt::Result {
-    for (row, bytes) in data.chunks(16).enumerate() {
-        let word = |word: &[u8]| word.iter().rev().map(|byte| format!("{byte:02X}")).collect::<String>() + "h";
-        let words: Vec<_> = bytes.chunks(4).map(word).collect();
-        writeln!(
-            out,
-            "{}RWD{:<4} dd {}",
-            if row == 0 { "\n" } else { "" },
-            format!("{:02}", row * 16),
-            words.join(", ")
-        )?;
-    }
-    Ok(())
 }
 
 fn describe_transfer(transfer: Transfer) -> &'static str {

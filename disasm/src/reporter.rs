@@ -9,10 +9,10 @@ use std::time::Duration;
 use jit::log::{Log, LogLine, Outcome};
 use jit::output::CompiledMethod;
 use jit::pattern::Patterns;
-use jit::{Config, Decline, MethodSelection, Options};
+use jit::{Config, Decline, Extras, MethodSelection, Options};
 
-use crate::Listing;
 use crate::unmatched::Unmatched;
+use crate::{Listing, Source, printable};
 
 /// A method that a running program needs code for.
 pub trait Subject {
@@ -21,6 +21,11 @@ pub trait Subject {
     fn tier(&self) -> &'static str;
     fn il_bytes(&self) -> u32;
     fn eh_clauses(&self) -> u32;
+
+    /// For its listing.
+    fn source(&self, _extras: Extras) -> Source {
+        Source::default()
+    }
 
     fn matches(&self, patterns: &Patterns) -> bool {
         !patterns.is_empty() && patterns.matches(self.assembly(), self.name())
@@ -102,11 +107,12 @@ impl Reporter {
             text += &method.annotations.dump;
         }
         if subject.matches(&config.disasm) {
-            text += &Listing { name: subject.name(), method, diffable: config.disasm_diffable }.to_string();
+            let (plain, extras) = (Listing::new(subject.name(), method, config.disasm_diffable), config.extras);
+            text += &Listing { extras, source: subject.source(extras), ..plain }.to_string();
         }
         if config.disasm_summary {
             let number = self.compiled.fetch_add(1, Ordering::Relaxed) + 1;
-            let (name, il, code) = (subject.name(), subject.il_bytes(), method.code.len());
+            let (name, il, code) = (printable(subject.name()), subject.il_bytes(), method.code.len());
             text += &format!("{number:4}: JIT compiled {name} [ThruJIT, IL size={il}, code size={code}]\n");
         }
         if text.is_empty() {

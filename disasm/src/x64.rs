@@ -1,5 +1,7 @@
 //! Decoding x86-64, and writing it in Intel syntax.
 
+use std::cell::RefCell;
+
 use iced_x86::{
     Decoder, DecoderOptions, Formatter, InstructionInfoFactory, InstructionInfoOptions, IntelFormatter,
     MemorySizeOptions, Mnemonic, OpAccess, OpKind, Register,
@@ -8,6 +10,10 @@ use iced_x86::{
 use jit::output::CompiledMethod;
 
 use crate::decoded::{Decoded, HIDDEN_ADDRESS, Instruction, Names, StackAccess};
+
+thread_local! {
+    static PRINTER: RefCell<Printer> = RefCell::new(Printer::new());
+}
 
 struct Parts<'a>(&'a iced_x86::Instruction);
 
@@ -21,12 +27,10 @@ pub fn decode(method: &CompiledMethod) -> Decoded {
         relative_target: Parts(instruction).relative_target(),
         stack_accesses: [Parts(instruction).stack_access(method.frame.register), None],
     };
-    let mut printer = None;
     Decoded {
         name: "X64",
-        frame_register: "rbp",
         instructions: all.iter().map(describe).collect(),
-        print: Box::new(move |index, names| printer.get_or_insert_with(Printer::new).print(&all[index], names)),
+        print: Box::new(move |index, names| PRINTER.with_borrow_mut(|printer| printer.print(&all[index], names))),
     }
 }
 

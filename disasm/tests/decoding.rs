@@ -1,6 +1,6 @@
 //! Listings and metrics of hand-assembled code.
 
-use jit::output::{Clause, ClauseKind, CompiledMethod, Relocation, RelocationTarget, Transfer};
+use jit::output::{BlockNote, Clause, ClauseKind, CompiledMethod, Relocation, RelocationTarget, Transfer};
 use thrujit_disasm::{Listing, Metrics};
 
 fn method(instructions: &[&[u8]]) -> CompiledMethod {
@@ -11,7 +11,7 @@ fn method(instructions: &[&[u8]]) -> CompiledMethod {
 }
 
 fn lines(method: &CompiledMethod, diffable: bool) -> Vec<String> {
-    let text = Listing { name: "C:M()", method, diffable }.to_string();
+    let text = Listing::new("C:M()", method, diffable).to_string();
     let body = text.lines().skip(2).take_while(|line| !line.starts_with("; Total")).filter(|line| !line.is_empty());
     body.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
 }
@@ -66,4 +66,29 @@ fn addresses_become_names() {
     ];
     assert_eq!(lines(&method, true), expected);
     assert_eq!(lines(&method, false)[..2], ["G_M000_IG01: ;; offset=0x0000", r"mov rdi, 0x60504030201 ; Odd\nClass"]);
+}
+
+#[test]
+fn a_load_stalls_only_if_its_own_loop_stores_the_slot() {
+    let mut method = method(&[
+        &[0x89, 0x45, 0xf0], // mov [rbp-16], eax
+        &[0x8b, 0x45, 0xf0], // mov eax, [rbp-16]    in the outer loop, which never stores it
+        &[0x89, 0x45, 0xf4], // mov [rbp-12], eax
+        &[0x8b, 0x45, 0xf4], // mov eax, [rbp-12]    in the inner loop, which never stores it
+        &[0xff, 0x45, 0xf8], // inc dword [rbp-8]
+        &[0x8b, 0x45, 0xf8], // mov eax, [rbp-8]     in the outer loop, behind the inner one's store
+        &[0xff, 0x45, 0xf8], // inc dword [rbp-8]    in a stub
+    ]);
+    let block = |code, loop_depth, is_stub| BlockNote { code, loop_depth, is_stub };
+    method.annotations.blocks = vec![
+        block(0..3, 0, false),
+        block(3..9, 1, false),
+        block(9..15, 2, false),
+        block(15..18, 1, false),
+        block(18..21, 1, true),
+    ];
+    let metrics = Metrics::of(&method);
+    assert_eq!(metrics.weighted_stalls, 64.0 + 8.0);
+    assert_eq!((metrics.weighted_instructions, metrics.perf_score), (153.08, 441.08));
+    assert_eq!((metrics.hot_bytes, metrics.stub_bytes, metrics.hot_stack_ops, metrics.stub_stack_ops), (18, 3, 7, 2));
 }

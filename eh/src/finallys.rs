@@ -35,7 +35,7 @@ pub fn clone_finallys(function: &mut Function) {
         }
     }
     for region in trys {
-        let entry = function.handlers(region)[0].entry;
+        let ir::Handler { entry, il_offset, .. } = function.handlers(region)[0];
         let (body, calls) = (std::mem::take(&mut inside[function.blocks[entry].region]), &callers[region]);
         let is_shared = calls.len() * size(function, &body) > MAX_SEPARATE_COPIES;
         let groups = calls.chunks(if is_shared { calls.len() } else { 1 });
@@ -44,7 +44,8 @@ pub fn clone_finallys(function: &mut Function) {
         let first_new = function.blocks.len();
         groups.for_each(|calls| replace_calls(function, entry, &body, calls));
         function.blocks.keys().skip(first_new).for_each(|block| note(function, block, &mut inside));
-        function.regions[region].kind = RegionKind::Try(vec![ir::Handler { kind: HandlerKind::Fault, entry }]);
+        function.regions[region].kind =
+            RegionKind::Try(vec![ir::Handler { kind: HandlerKind::Fault, entry, il_offset }]);
     }
 }
 

@@ -18,7 +18,7 @@ pub fn remove_idle_handlers(function: &mut Function, graph: &FlowGraph) -> bool 
     for region in function.regions.keys() {
         let is_idle = match *function.handlers(region) {
             [] | [Handler { kind: HandlerKind::Finally, .. }] => false,
-            [Handler { kind: HandlerKind::Fault, entry }]
+            [Handler { kind: HandlerKind::Fault, entry, .. }]
                 if function.blocks[entry].insts.is_empty()
                     && function.blocks[entry].terminator == Terminator::EndFinally =>
             {

@@ -39,6 +39,8 @@ pub enum RegionKind {
 pub struct Handler {
     pub kind: HandlerKind,
     pub entry: Block,
+    /// Where its IL starts, for listings. The text form leaves it out.
+    pub il_offset: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

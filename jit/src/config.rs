@@ -56,6 +56,18 @@ impl Backend {
     }
 }
 
+/// What a listing shows beside the locals and the code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Extras {
+    pub il: bool,
+    pub source: bool,
+    pub bytes: bool,
+    pub eh: bool,
+    pub unwind: bool,
+    pub gc: bool,
+}
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
@@ -76,6 +88,9 @@ pub struct Config {
     pub disasm: Patterns,
     pub disasm_summary: bool,
     pub disasm_diffable: bool,
+    pub extras: Extras,
+    /// Name each compiled method in the file that `perf` reads.
+    pub perf_map: bool,
     /// The methods to print the IR of, after each phase.
     pub dump: Patterns,
     /// Where listings and dumps go, if not to stdout.
@@ -129,12 +144,21 @@ const TIERS: &[(&str, Tier)] = &[("jit", Tier::Jit), ("interp", Tier::Interp), (
 
 const SIZES: (&str, RangeInclusive<u64>) = ("sizes from 1M to 15G, such as 64M", 1 << 20..=15 << 30);
 
-type StressFlag = fn(&mut Config) -> &mut bool;
-const STRESS_FLAGS: &[(&str, StressFlag)] = &[
+type Flag = fn(&mut Config) -> &mut bool;
+const STRESS_FLAGS: &[(&str, Flag)] = &[
     ("regs", |config| &mut config.stress.regs),
     ("spill", |config| &mut config.stress.spill),
     ("verify", |config| &mut config.stress.verify),
     ("gc", |config| &mut config.stress_gc),
+];
+
+const EXTRAS: &[(&str, Flag)] = &[
+    ("il", |config| &mut config.extras.il),
+    ("source", |config| &mut config.extras.source),
+    ("bytes", |config| &mut config.extras.bytes),
+    ("eh", |config| &mut config.extras.eh),
+    ("unwind", |config| &mut config.extras.unwind),
+    ("gc", |config| &mut config.extras.gc),
 ];
 
 /// Where two switches set one thing, the later one wins.
@@ -223,9 +247,27 @@ pub const SWITCHES: &[Switch] = &[
         values: Values::Flag(|config, on| config.disasm_diffable = on),
     },
     Switch {
+        name: "DOTNET_JitDisasmWithCodeBytes",
+        default: "0",
+        help: "The same as `bytes` in `THRU_SHOW`",
+        values: Values::Flag(|config, on| config.extras.bytes = on),
+    },
+    Switch {
+        name: "THRU_SHOW",
+        default: "",
+        help: "Adds to listings the IL, the source lines, the bytes, and the EH, unwind and GC tables",
+        values: Values::ListOf(|| words(EXTRAS), |config, index| *EXTRAS[index].1(config) = true),
+    },
+    Switch {
+        name: "DOTNET_PerfMapEnabled",
+        default: "0",
+        help: "With `1` or `3`, each host names its compiled methods in `/tmp/perf-PID.map`, for `perf`",
+        values: Values::OneOf(|| vec!["0", "1", "2", "3"], |config, index| config.perf_map = index % 2 == 1),
+    },
+    Switch {
         name: "DOTNET_JitDump",
         default: "",
-        help: "Prints the IR of these methods after each phase",
+        help: "Prints for these methods the IR after each phase, the intervals, each allocation decision and the phase times",
         values: Values::Text("patterns", |config, text| config.dump = Patterns::parse(text)),
     },
     Switch {
@@ -321,6 +363,8 @@ impl Default for Config {
             disasm: Patterns::default(),
             disasm_summary: false,
             disasm_diffable: false,
+            extras: Extras::default(),
+            perf_map: false,
             dump: Patterns::default(),
             stdout_file: None,
         }

@@ -5,6 +5,7 @@ mod abi;
 mod backend;
 pub mod config;
 mod decline;
+mod dump;
 mod fold;
 pub mod host;
 mod il;
@@ -23,7 +24,7 @@ mod weights;
 mod writer;
 mod x64;
 
-pub use config::{Backend, Config, ConfigError, MethodSelection, Tier};
+pub use config::{Backend, Config, ConfigError, Extras, MethodSelection, Tier};
 pub use decline::{Decline, DeclineKind};
 pub use eh::EhMode;
 pub use import::import;

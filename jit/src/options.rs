@@ -3,7 +3,7 @@
 use eh::EhMode;
 use target_lexicon::Architecture;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
     pub eh: EhMode,
@@ -14,7 +14,9 @@ pub struct Options {
     pub only_for_gain: bool,
     /// Fill in [`crate::output::Annotations`], which only listings and metrics need.
     pub annotate: bool,
-    /// Record the IR after each phase in [`crate::output::Annotations::dump`].
+    /// With `annotate`, also fill in each local's [`crate::output::Life`].
+    pub intervals: bool,
+    /// Record the state after each phase, and its time, in [`crate::output::Annotations::dump`].
     pub dump: bool,
 }
 
@@ -27,6 +29,7 @@ impl Default for Options {
             stress: Stress::default(),
             only_for_gain: false,
             annotate: false,
+            intervals: false,
             dump: false,
         }
     }

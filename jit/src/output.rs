@@ -1,5 +1,5 @@
 //! A compiled method, in a form that belongs to no host. Offsets are in bytes from the start of the code, and
-//! registers are hardware numbers: on AArch64 0 to 30 for `x`, and 32 + n for `d`n.
+//! registers are hardware numbers: from 0 for the integer ones, and from 32 for the float ones.
 
 use std::ops::Range;
 
@@ -32,6 +32,20 @@ pub enum InstructionSet {
     #[default]
     X64,
     A64,
+}
+
+impl InstructionSet {
+    /// By hardware number, at the register's full width.
+    pub fn register_name(self, number: u8) -> String {
+        const NAMED: [&str; 8] = ["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"];
+        match (self, number) {
+            (Self::X64, ..8) => NAMED[usize::from(number)].to_owned(),
+            (Self::X64, ..32) => format!("r{number}"),
+            (Self::X64, _) => format!("xmm{}", number - 32),
+            (Self::A64, ..32) => format!("x{number}"),
+            (Self::A64, _) => format!("d{}", number - 32),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -210,10 +224,11 @@ pub struct Annotations {
     pub transfers: Vec<(u32, Transfer)>,
     pub locals: Vec<LocalNote>,
     pub dump: String,
+    /// Every [`crate::EhMode`] gives this same code.
+    pub ignores_mode: bool,
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct BlockNote {
     pub code: Range<u32>,
     pub loop_depth: u32,
@@ -243,6 +258,27 @@ pub struct LocalNote {
     pub frame: Option<Range<i32>>,
     /// `frame` is the home of a handler-live local whose address is not taken.
     pub is_home: bool,
+    /// Empty unless [`crate::Options::intervals`] is set, and for a local whose address is taken.
+    pub life: Life,
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Life {
+    /// Sorted. Two versions of a local can be live at once.
+    pub stays: Vec<Stay>,
+    /// The IL offsets of the handlers that read it, or after which it is read.
+    pub handlers: Vec<u32>,
+    /// How many places assign its home.
+    pub definitions: u32,
+}
+
+/// Code all through which a local is live in one place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stay {
+    pub code: Range<u32>,
+    /// With none, it is only in the frame.
+    pub register: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,10 +1,9 @@
 //! The phases of a compilation, in order.
 
-use std::fmt::Write;
-
 use eh::EhMode;
 use ir::Function;
 
+use crate::dump::Dump;
 use crate::host::{Helpers, Host, MethodHandle};
 use crate::output::CompiledMethod;
 use crate::target::Target;
@@ -50,7 +49,31 @@ const PHASES: &[Phase] = &[
 ];
 
 pub fn compile(host: &dyn Host, method: MethodHandle, options: &Options) -> Result<CompiledMethod, Decline> {
-    compile_ir(import(host, method, options)?, &|helper| host.helper(helper), options)
+    let dump = Dump::new(options);
+    optimise_and_generate(import(host, method, options)?, &|helper| host.helper(helper), options, dump)
+}
+
+/// Compiles a function that is in the imported form.
+pub fn compile_ir(function: Function, helpers: Helpers, options: &Options) -> Result<CompiledMethod, Decline> {
+    optimise_and_generate(function, helpers, options, Dump::new(options))
+}
+
+fn optimise_and_generate(
+    mut function: Function,
+    helpers: Helpers,
+    options: &Options,
+    mut dump: Dump,
+) -> Result<CompiledMethod, Decline> {
+    // With no handler there is one mode, which spares `jitdiff` its second compilation.
+    let ignores_mode = function.regions.len() == 1;
+    let options = &Options { eh: if ignores_mode { EhMode::Lazy } else { options.eh }, ..options.clone() };
+    run_phases(&mut function, PHASES.iter(), options, &mut dump)?;
+    if options.only_for_gain {
+        payoff::require_gain(&function)?;
+    }
+    let mut method = (Target::of(options).generate)(&mut function, helpers, options, &mut dump)?;
+    (method.annotations.dump, method.annotations.ignores_mode) = (dump.finish(), ignores_mode);
+    Ok(method)
 }
 
 /// The placed form of a method, with nothing inlined or optimised. This is what an interpreter runs.
@@ -74,23 +97,21 @@ pub fn import_with_proxies(
     options: &Options,
 ) -> Result<(Function, String), Decline> {
     let options = &Options { eh: EhMode::Proxy, ..options.clone() };
+    let mut dump = Dump::new(options);
     let mut function = import(host, method, options)?;
-    let dump = run_phases(&mut function, PHASES.iter().take_while(|phase| phase.name != BUILD_SSA), options)?;
-    Ok((function, dump))
+    run_phases(&mut function, PHASES.iter().take_while(|phase| phase.name != BUILD_SSA), options, &mut dump)?;
+    Ok((function, dump.finish()))
 }
 
-/// Gives the dump.
 fn run_phases<'a>(
     function: &mut Function,
     phases: impl Iterator<Item = &'a Phase>,
     options: &Options,
-) -> Result<String, Decline> {
+    dump: &mut Dump,
+) -> Result<(), Decline> {
     Target::require(options)?;
-    let mut dump = String::new();
-    let mut after = |name: &str, function: &Function| {
-        if options.dump {
-            _ = writeln!(dump, "*** after {name}\n{function}");
-        }
+    let mut after = |name: &'static str, function: &Function| {
+        dump.after(name, function);
         verify(name, function, options)
     };
     after("import", function)?;
@@ -98,16 +119,5 @@ fn run_phases<'a>(
         (phase.run)(function, options);
         after(phase.name, function)?;
     }
-    Ok(dump)
-}
-
-/// Compiles a function that is in the imported form.
-pub fn compile_ir(mut function: Function, helpers: Helpers, options: &Options) -> Result<CompiledMethod, Decline> {
-    let dump = run_phases(&mut function, PHASES.iter(), options)?;
-    if options.only_for_gain {
-        payoff::require_gain(&function)?;
-    }
-    let mut method = (Target::of(options).generate)(&mut function, helpers, options)?;
-    method.annotations.dump = dump;
-    Ok(method)
+    Ok(())
 }

@@ -5,6 +5,7 @@ use target_lexicon::Architecture;
 
 use crate::a64::A64;
 use crate::abi::{Aapcs64, Convention, SysV};
+use crate::dump::Dump;
 use crate::host::Helpers;
 use crate::output::CompiledMethod;
 use crate::x64::X64;
@@ -13,7 +14,7 @@ use crate::{CpuFeatures, Decline, Options, backend};
 pub(crate) struct Target {
     pub convention: &'static dyn Convention,
     /// From placed SSA form to code.
-    pub generate: fn(&mut Function, Helpers, &Options) -> Result<CompiledMethod, Decline>,
+    pub generate: fn(&mut Function, Helpers, &Options, &mut Dump) -> Result<CompiledMethod, Decline>,
     /// Its namespace within `System.Runtime.Intrinsics`.
     pub intrinsics: &'static str,
     /// Even a plain load keeps later accesses behind it.

@@ -4,6 +4,7 @@
 //! point. A virtual register is then stored either *at its definitions* that reach a need, or *at its needs* that a
 //! definition reaches, whichever weighs less. Write-through is the first choice, forced, with no definition left out.
 
+use crate::explanation::{Journal, StoreChoice};
 use crate::liveness::Liveness;
 use crate::sparse::SparseSet;
 use crate::{Edit, HomePolicy, PReg, Program, Stage, VReg};
@@ -62,7 +63,12 @@ struct Flow<'a> {
     may_be_stored: Vec<bool>,
 }
 
-pub(crate) fn place(program: &Program, liveness: &Liveness, steps: Vec<Step>) -> Vec<(u32, Stage, Edit)> {
+pub(crate) fn place(
+    program: &Program,
+    liveness: &Liveness,
+    steps: Vec<Step>,
+    journal: Option<&mut Journal>,
+) -> Vec<(u32, Stage, Edit)> {
     let flow = Flow::new(program, liveness, &steps);
     let mut at_defs = vec![0f32; program.vregs.len()];
     let mut at_needs = vec![0f32; program.vregs.len()];
@@ -76,10 +82,19 @@ pub(crate) fn place(program: &Program, liveness: &Liveness, steps: Vec<Step>) ->
         at_needs[vreg.index()] += cost;
     });
     let is_write_through = |vreg: VReg| program.policy != HomePolicy::Lazy && liveness.is_handler_live(vreg);
-    let stores_at_defs = |vreg: VReg| {
-        liveness.is_handler_live(vreg) && program.kind(vreg).is_gc()
-            || at_defs[vreg.index()] <= PREFER_DEFINITIONS * at_needs[vreg.index()]
-    };
+    let is_reported = |vreg: VReg| liveness.is_handler_live(vreg) && program.kind(vreg).is_gc();
+    let stores_at_defs =
+        |vreg: VReg| is_reported(vreg) || at_defs[vreg.index()] <= PREFER_DEFINITIONS * at_needs[vreg.index()];
+    if let Some(journal) = journal {
+        let choice = |vreg: VReg| StoreChoice {
+            at_definitions: at_defs[vreg.index()],
+            at_needs: at_needs[vreg.index()],
+            stores_at_definitions: is_write_through(vreg) || stores_at_defs(vreg),
+            is_forced: is_write_through(vreg) || is_reported(vreg),
+        };
+        let vregs = (0..program.vregs.len() as u32).map(VReg).filter(|vreg| flow.may_be_stored[vreg.index()]);
+        journal.stores = vregs.map(|vreg| (vreg, choice(vreg))).collect();
+    }
     let edits = steps.iter().zip(counts).filter_map(|(step, counts)| {
         let edit = match step.action {
             Action::Edit(edit) => Some(edit),

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use serde_json::Value;
 use xtask::{Source, project_path};
 
 use crate::harness::{SDK, command, run, run_within, thru};
-use crate::{fails_with, fixture, program, succeeds, without_dotnet};
+use crate::{fails_with, fixture, framework, program, succeeds, without_dotnet};
 
 crate::on_both_hosts!(
     write_through_keeps_this_in_a_register_in_the_reference_example,
@@ -50,10 +49,6 @@ pub fn report(jitdiff: &mut Command) -> Report {
 
 pub fn names(list: &[Value]) -> Vec<&str> {
     list.iter().map(|entry| entry["method"].as_str().unwrap()).collect()
-}
-
-fn framework(assembly: &str) -> PathBuf {
-    SDK.install().newest("shared/Microsoft.NETCore.App").unwrap().join(assembly)
 }
 
 /// The instructions from the line that has `from` up to the next that has `to`.

@@ -4,13 +4,15 @@ use std::fs;
 
 use crate::harness::thru;
 use crate::jitdiff::{jitdiff, report};
-use crate::{fails_with, program, succeeds};
+use crate::{assert_has, cart, fails_with, framework, program, succeeds};
 
 crate::on_both_hosts!(
     a_listing_has_the_lines_that_tools_read_and_names_what_it_shows,
     diffable_listings_repeat,
     a_pattern_that_matches_nothing_offers_the_nearest_names,
     the_metrics_agree_with_the_listing,
+    a_pdb_gives_names_and_the_extras_add_lines_bytes_and_tables,
+    the_dump_has_each_phase_the_intervals_and_the_decisions,
 );
 
 fn disassemble(host: &str, mode: &str) -> String {
@@ -32,7 +34,68 @@ fn a_listing_has_the_lines_that_tools_read_and_names_what_it_shows(host: &str) {
 }
 
 fn diffable_listings_repeat(host: &str) {
-    assert_eq!(disassemble(host, "interval"), disassemble(host, "interval"));
+    // Its generic code has lookups, and it is large enough to be shared among threads or processes.
+    let list = || {
+        let mut thru = thru();
+        thru.args(["disasm", "--host", host, "--show", "il,bytes,eh,unwind,gc"]).env("DOTNET_JitDisasmDiffable", "1");
+        succeeds(thru.arg(framework("System.Collections.dll")))
+    };
+    let (first, second) = (list(), list());
+    assert_eq!(first.lines().zip(second.lines()).find(|(first, second)| first != second), None);
+}
+
+fn a_pdb_gives_names_and_the_extras_add_lines_bytes_and_tables(host: &str) {
+    let list = |extras: &[&str]| succeeds(thru().args(["disasm", "--host", host]).arg(cart()).arg("Sum").args(extras));
+    let plain = list(&[]);
+    assert_has(
+        &plain,
+        &["; arg0 prices ref enregistered", "; loc0 total i64 [rbp-0x", "; write-through total", "; home reload total"],
+    );
+    assert!(!plain.contains("IL_") && !plain.contains("table"), "{plain}");
+
+    let full = list(&["--show", "source,il,bytes,eh,unwind,gc"]);
+    assert_has(&full, &[";; Cart.cs:20 total -= index;\n", " ldelem.i4\n", " 55 push rbp\n", "; +1 push rbp\n"]);
+    assert_has(
+        &full,
+        &["; EH table, inner to outer", ") catch [0x", "; GC table, interruptible in [0x", "; rdi ref in [0x"],
+    );
+    assert_has(
+        &succeeds(thru().args(["disasm", "--show", "il"]).arg(cart()).arg("Main")),
+        &["call Shop.Cart:Sum\n", "newarr System.Int32\n"],
+    );
+}
+
+#[test]
+fn a_source_file_that_has_changed_is_not_quoted() {
+    let original = cart();
+    let (folder, source) =
+        (tempfile::tempdir().unwrap(), fs::read(xtask::project_path("tests/fixtures/Cart.cs")).unwrap());
+    let mut pdb = fs::read(original.with_extension("pdb")).unwrap();
+    let digest = <sha2::Sha256 as sha2::Digest>::digest(source);
+    let at = pdb.windows(digest.len()).position(|bytes| *bytes == digest[..]).unwrap();
+    pdb[at] ^= 1;
+    fs::write(folder.path().join("Cart.pdb"), pdb)
+        .and_then(|()| fs::copy(original, folder.path().join("Cart.dll")))
+        .unwrap();
+    assert_has(
+        &succeeds(thru().args(["disasm", "--show", "source", "Cart.dll", "Sum"]).current_dir(&folder)),
+        &[";; Cart.cs:20\n"],
+    );
+}
+
+fn the_dump_has_each_phase_the_intervals_and_the_decisions(host: &str) {
+    let mut thru = thru();
+    thru.env("DOTNET_JitDump", "Cart:Sum").env("THRU_METHODS", "eh").env("THRU_STRESS", "regs");
+    let dump = succeeds(thru.args(["run", "--host", host]).arg(cart()));
+    assert_has(
+        &dump,
+        &["*** after import\n", "*** after build-ssa\n", "*** after select-instructions\n", "*** after emit\n"],
+    );
+    assert_has(
+        &dump,
+        &["Intervals, by instruction:", " i64 loc0: [", ", live into B", " must be in rdi\n", "in the stub: store %"],
+    );
+    assert_has(&dump, &[": where needed, for ", "*** phase times\nimport ", "\nallocate-registers ", " us 100.0%\n"]);
 }
 
 fn a_pattern_that_matches_nothing_offers_the_nearest_names(host: &str) {

@@ -1,5 +1,7 @@
 //! The `thru` and `jitdiff` commands, from outside.
 
+mod baselines;
+mod browser;
 mod compilers;
 #[cfg(feature = "cranelift")]
 mod cranelift;
@@ -10,13 +12,18 @@ mod frameworks;
 #[path = "../harness.rs"]
 mod harness;
 mod inlining;
+mod inputs;
 mod installs;
 mod jitdiff;
 mod kestrel;
 mod listings;
+mod page;
+mod perf;
 mod policy;
+mod reports;
 mod running;
 mod stack_traces;
+mod tax;
 mod tiering;
 
 use std::collections::BTreeMap;
@@ -54,6 +61,27 @@ fn without_dotnet<'a>(command: &'a mut Command, home: &Path) -> &'a mut Command 
 fn fixture(file: &str) -> PathBuf {
     let source = Source::read(&project_path("tests/fixtures").join(file)).unwrap();
     SDK.compile(file.split('.').next().unwrap(), &[source]).unwrap()
+}
+
+/// `Cart.dll`, with a PDB that names the fixture where it lies.
+fn cart() -> PathBuf {
+    let source = project_path("tests/fixtures/Cart.cs");
+    // The text is there only so that the cache sees a change.
+    let witness =
+        Source { name: "Witness.cs".to_owned(), text: format!("/*{}*/", Source::read(&source).unwrap().text) };
+    SDK.compile_with("Cart", &[witness], &["-debug:portable", source.to_str().unwrap()]).unwrap()
+}
+
+fn framework(assembly: &str) -> PathBuf {
+    SDK.install().newest("shared/Microsoft.NETCore.App").unwrap().join(assembly)
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    let single_spaced = text.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    for part in parts {
+        assert!(single_spaced.contains(part), "{part:?} is not in:\n{text}");
+    }
 }
 
 fn program(name: &str) -> PathBuf {

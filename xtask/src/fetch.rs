@@ -30,7 +30,18 @@ pub fn sdk() -> Result<()> {
 
 pub fn ilasm() -> Result<PathBuf> {
     let advice = "Install Mono's `ilasm` (the package `mono-devel`) or .NET's, and put it on PATH.";
-    tool("ilasm", &[("conda-forge", ilasm_from_conda), ("NuGet", ilasm_from_nuget)], advice)
+    tool("ilasm", &[("conda-forge", |_| from_mono("ilasm")), ("NuGet", ilasm_from_nuget)], advice)
+}
+
+/// Mono's C# compiler.
+pub fn mcs() -> Result<PathBuf> {
+    let advice = "Install Mono's `mcs` (the package `mono-mcs`), and put it on PATH.";
+    tool("mcs", &[("conda-forge", |_| from_mono("mcs"))], advice)
+}
+
+pub fn chromium() -> Result<PathBuf> {
+    let advice = "Install Chromium, and put it on PATH as `chromium`.";
+    tool("chromium", &[("Debian (as root)", chromium_from_debian)], advice)
 }
 
 /// The HTTP load generator.
@@ -61,7 +72,7 @@ pub(crate) fn fetch(what: &str, link: &Path, channels: &[Channel], advice: &str)
     let folder = link.with_extension("files");
     let mut failures = String::new();
     for (name, channel) in channels {
-        eprintln!("Fetching {what} from {name} into {}", folder.display());
+        eprintln!("Fetching {what} from {name} for {}", link.display());
         let _ = (fs::remove_dir_all(&folder), fs::remove_file(link));
         match channel(&folder) {
             Ok(target) => return Ok(symlink(target, link)?),
@@ -93,9 +104,19 @@ fn ilasm_from_nuget(folder: &Path) -> Result<PathBuf> {
     Ok(folder.join(member))
 }
 
-fn ilasm_from_conda(folder: &Path) -> Result<PathBuf> {
-    conda(folder, &[format!("mono={MONO_VERSION}")])?;
-    Ok(folder.join("bin/ilasm"))
+/// Mono's tools share one install.
+fn from_mono(tool: &str) -> Result<PathBuf> {
+    let install = |folder: &Path| conda(folder, &[format!("mono={MONO_VERSION}")]).map(|()| folder.join("bin"));
+    let tools = cache_folder()?.join("mono");
+    fetch("Mono", &tools, &[("conda-forge", install)], "")?;
+    Ok(tools.canonicalize()?.join(tool))
+}
+
+fn chromium_from_debian(_: &Path) -> Result<PathBuf> {
+    for task in [&["update"][..], &["install", "--yes", "--no-install-recommends", "chromium", "fonts-dejavu-core"]] {
+        run_tool(Command::new("apt-get").args(task).env("DEBIAN_FRONTEND", "noninteractive"))?;
+    }
+    Ok("/usr/bin/chromium".into())
 }
 
 fn wrk_from_conda(folder: &Path) -> Result<PathBuf> {

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod aarch64;
+mod dist;
 mod fetch;
 mod prebuilt;
 mod programs;
@@ -13,7 +14,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 pub use aarch64::EmulatedRuntime;
-pub use fetch::wrk;
+pub use dist::archive;
+pub use fetch::{chromium, mcs, wrk};
 pub use prebuilt::{PREBUILT, Prebuilt, sources_under};
 pub use programs::Program;
 pub use sdk::{Sdk, Source};

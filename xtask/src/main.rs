@@ -11,6 +11,11 @@ use xtask::{PREBUILT, Program, Sdk};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Build the release archive, and print its path
+    Dist {
+        #[arg(default_value = "target/dist")]
+        folder: PathBuf,
+    },
     /// Rebuild the assemblies that are checked in
     Prebuilt,
     /// Run all tests
@@ -27,15 +32,18 @@ enum Task {
 }
 
 fn main() -> Result<()> {
-    let task = Task::parse();
-    let sdk = Sdk::find_or_fetch()?;
-    match task {
-        Task::Prebuilt => PREBUILT.iter().try_for_each(|prebuilt| prebuilt.rebuild(&sdk)),
+    match Task::parse() {
+        Task::Dist { folder } => xtask::archive(&folder).map(|archive| println!("{}", archive.display())),
+        Task::Prebuilt => {
+            let sdk = Sdk::find_or_fetch()?;
+            PREBUILT.iter().try_for_each(|prebuilt| prebuilt.rebuild(&sdk))
+        }
         Task::Test { arguments } => {
+            let sdk = Sdk::find_or_fetch()?;
             compile_programs(&sdk)?;
             cargo(&sdk, &["test", "--workspace", "--no-fail-fast"], &arguments)
         }
-        Task::Programs { folder } => copy_programs(&sdk, &folder),
+        Task::Programs { folder } => copy_programs(&Sdk::find_or_fetch()?, &folder),
     }
 }
 

@@ -15,21 +15,37 @@ use coreclr::{Install, PrivateRoot};
 use disasm::{Job, printable};
 use jit::Config;
 use jit::pattern::Patterns;
-use jitdiff::{Request, Sample, Survey, environment_switches};
+use jitdiff::{Request, Sample, Survey, TaxRequest, environment_switches, refuse_launcher};
 use thrujit_cli::{Host, Target, finish};
 
 const EXAMPLES: &str = "Examples:
   thru demo                           See write-through at work
   thru run App.dll --port 8080        Run a program
   THRU_EH=off thru run App.dll        The same without write-through
+  thru tax App.dll                    Find the loops that pay for a handler
   thru disasm App.dll Cart:Sum        List one method
   eval \"$(thru env)\"; dotnet test     Put the `dotnet` command under the plug-in";
+
+const RUN_EXAMPLES: &str = "Examples:
+  thru run App.dll --port 8080                      The arguments after the assembly are the program's
+  THRU_LOG=log.jsonl thru run App.dll               Record which methods ThruJIT compiled
+  DOTNET_JitDisasm=Cart:Sum thru run App.dll        List a method as it is compiled";
+
+const DISASM_EXAMPLES: &str = "Examples:
+  thru disasm App.dll Cart:Sum                      One method
+  thru disasm App.dll 'Cart:*' --show source,il     A class, with its source lines and IL
+  DOTNET_JitDump=Sum thru disasm App.dll Cart:Sum   With each phase and each allocation decision";
+
+const TAX_EXAMPLES: &str = "Examples:
+  thru tax bin/Release/net10.0/App.dll              One assembly. Its PDB gives the names and lines
+  thru tax bin/Release/net10.0 --top 50             With its dependencies";
 
 /// Runs and lists .NET code that ThruJIT compiles
 #[derive(Parser)]
 #[command(name = "thru", version, after_help = EXAMPLES)]
 enum Action {
     /// Run a program
+    #[command(after_help = RUN_EXAMPLES)]
     Run {
         /// [default: dotnet on x86-64 with .NET 10, else embedded]
         #[arg(long)]
@@ -39,31 +55,41 @@ enum Action {
         command: Vec<OsString>,
     },
     /// Print the code for an assembly's methods, without running any
-    Disasm {
-        #[arg(long, default_value = "embedded")]
-        host: Host,
-        #[arg(long, default_value = "x86_64")]
-        target: Target,
-        /// A folder with dependencies that are not beside the assembly
-        #[arg(long, value_name = "DIR")]
-        reference: Vec<PathBuf>,
-        assembly: PathBuf,
-        /// The methods to list [default: all]
-        #[arg(value_name = "PATTERN")]
-        patterns: Vec<String>,
-    },
+    #[command(after_help = DISASM_EXAMPLES)]
+    Disasm(Disasm),
+    /// Find the methods whose loops pay for a handler under RyuJIT, worst first
+    #[command(long_about = None, after_help = TAX_EXAMPLES)]
+    Tax(TaxRequest),
     /// Print the shell exports after which `dotnet` runs under the plug-in
     Env,
     /// Show what write-through does to the built-in sample, and run that with and without it. It needs no .NET
     Demo,
 }
 
+#[derive(clap::Args)]
+struct Disasm {
+    /// Whose type loader serves the compiler
+    #[arg(long, default_value = "embedded")]
+    host: Host,
+    #[arg(long, default_value = "x86_64")]
+    target: Target,
+    /// A folder with dependencies that are not beside the assembly
+    #[arg(long, value_name = "DIR")]
+    reference: Vec<PathBuf>,
+    /// Add to the listings: a comma list of il, source, bytes, eh, unwind and gc
+    #[arg(long, value_name = "EXTRAS")]
+    show: Option<String>,
+    assembly: PathBuf,
+    /// The methods to list [default: all]
+    #[arg(value_name = "PATTERN")]
+    patterns: Vec<String>,
+}
+
 fn main() -> ExitCode {
     let result = match Action::parse() {
         Action::Run { host, command } => run(host, Path::new(&command[0]), &command[1..]),
-        Action::Disasm { host, target, reference, assembly, patterns } => {
-            disassemble(host, target, assembly, &reference, &Patterns::parse(&patterns.join(" ")))
-        }
+        Action::Disasm(request) => disassemble(request),
+        Action::Tax(request) => jitdiff::tax(&request, &mut anstream::stdout()),
         Action::Env => print_exports(),
         Action::Demo => demonstrate(),
     };
@@ -81,8 +107,7 @@ fn run(host: Option<Host>, app: &Path, arguments: &[OsString]) -> Result<()> {
         "{} is not a file",
         app.display()
     );
-    let assembly = app.with_added_extension("dll");
-    ensure!(!assembly.exists(), "{} is a native launcher: run {}", app.display(), assembly.display());
+    refuse_launcher(app)?;
     match host.unwrap_or_else(|| if Install::for_plugin().is_ok() { Host::Dotnet } else { Host::Embedded }) {
         Host::Dotnet => {
             config.native_only()?;
@@ -94,8 +119,8 @@ fn run(host: Option<Host>, app: &Path, arguments: &[OsString]) -> Result<()> {
 }
 
 fn demonstrate() -> Result<()> {
-    let mut out = io::stdout();
-    jitdiff::run(Request::default(), &mut out)?;
+    let mut out = anstream::stdout();
+    out.write_all(&jitdiff::run(&Request::default())?.text)?;
     let sample = Sample::unpack()?;
     for (mode, title) in [("off", "without"), ("lazy", "with")] {
         writeln!(out, "\nThe sample on the embedded runtime, {title} write-through (THRU_EH={mode}):")?;
@@ -107,21 +132,17 @@ fn demonstrate() -> Result<()> {
     Ok(())
 }
 
-fn disassemble(
-    host: Host,
-    target: Target,
-    assembly: PathBuf,
-    references: &[PathBuf],
-    patterns: &Patterns,
-) -> Result<()> {
-    let config = Config::from_env()?.native_only()?;
-    let job = Job { sides: vec![environment_switches()], listings: true, diffable: config.disasm_diffable };
+fn disassemble(Disasm { host, target, reference, show, assembly, patterns }: Disasm) -> Result<()> {
+    let (config, patterns) = (Config::from_env()?.native_only()?, Patterns::parse(&patterns.join(" ")));
+    let switches = environment_switches().into_iter().chain(show.map(|extras| format!("THRU_SHOW={extras}")));
+    let job =
+        Job { sides: vec![switches.collect()], listings: true, diffable: config.disasm_diffable, ..Job::default() };
     let mut out: Box<dyn Write> = match &config.stdout_file {
         Some(path) => Box::new(append_to(path)?),
         None => Box::new(io::stdout()),
     };
     let (mut listed, mut skipped) = (0, 0);
-    Survey::new(host.compiler(target, &job, references)?, &[assembly], patterns)?.run(|_, methods| {
+    Survey::new(host.compiler(target, &job, &reference)?, &job, &[assembly], &patterns)?.run(|_, methods| {
         for record in methods.into_iter().map(|found| found.record) {
             match record.outcome {
                 Ok(sides) => {

@@ -78,7 +78,7 @@ fn region_kind(t: &mut Tokens, kind: &str) -> Parsed<RegionKind> {
                 "fault" => HandlerKind::Fault,
                 other => return t.error(format!("`{other}` is no kind of handler")),
             };
-            handlers.push(Handler { kind, entry: t.entity("block")? });
+            handlers.push(Handler { kind, entry: t.entity("block")?, il_offset: 0 });
         }
         return Ok(RegionKind::Try(handlers));
     }

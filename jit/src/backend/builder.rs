@@ -38,6 +38,11 @@ pub(crate) fn overwrite(vreg: VReg) -> Operand {
     Operand { vreg, role: Role::Def, constraint: Constraint::Reuse }
 }
 
+/// The homes get the first virtual registers.
+pub(crate) fn vreg_of_home(home: Home) -> VReg {
+    VReg(home.as_u32())
+}
+
 fn kind_of(ty: Type) -> Kind {
     match ty {
         Type::I32 => Kind::Int32,
@@ -107,10 +112,6 @@ impl<'a, I> Builder<'a, I> {
         self.lowered.program.add_vreg(kind_of(ty))
     }
 
-    pub fn home(&self, home: Home) -> VReg {
-        VReg(home.as_u32())
-    }
-
     /// The virtual register of a variable.
     pub fn vreg(&mut self, value: Value) -> VReg {
         *self.vregs[value.index()].get_or_insert_with(|| {
@@ -127,7 +128,7 @@ impl<'a, I> Builder<'a, I> {
     pub fn phi_input(&mut self, phi: &ir::Phi) -> VReg {
         let (ty, program) = (self.function.type_of(phi.dst), &mut self.lowered.program);
         match phi.home {
-            Some(home) => self.home(home),
+            Some(home) => vreg_of_home(home),
             None => *self.phi_inputs[phi.dst].get_or_insert_with(|| program.add_vreg(kind_of(ty))),
         }
     }

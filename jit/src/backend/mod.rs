@@ -5,10 +5,12 @@ pub(crate) mod assembler;
 pub(crate) mod builder;
 mod eh_table;
 pub(crate) mod emit;
+mod explain;
 pub(crate) mod frame;
 mod gc_check;
 mod gc_map;
 pub(crate) mod inst;
+mod lives;
 mod notes;
 mod schedule;
 pub(crate) mod select;
@@ -17,9 +19,11 @@ use std::fmt::Debug;
 use std::ops::Range;
 
 use ir::{Function, Place};
-use lsra::{Machine, PReg, RegSet};
+use lsra::{Explanation, Machine, PReg, RegSet};
 
+use self::explain::Account;
 use crate::abi::Convention;
+use crate::dump::Dump;
 use crate::host::Helpers;
 use crate::output::{CompiledMethod, InstructionSet};
 use crate::{Decline, DeclineKind, Options};
@@ -78,21 +82,35 @@ pub(crate) fn generate<T: select::Select + emit::Emit>(
     function: &mut Function,
     helpers: Helpers,
     options: &Options,
+    dump: &mut Dump,
 ) -> Result<CompiledMethod, Decline> {
     let schedule = schedule::Schedule::new(function);
     let (mut lowered, selected) = select::run::<T>(function, &schedule, helpers, options)?;
+    let instruction_set = T::INSTRUCTION_SET;
+    dump.after(
+        "select-instructions",
+        Account { instruction_set, schedule: &schedule, lowered: &lowered, outcome: None },
+    );
     let machine = Machine {
         order: if options.stress.regs { T::REGISTERS.few } else { T::REGISTERS.order },
         callee_saved: T::REGISTERS.callee_saved,
         spill_everything: options.stress.spill,
     };
-    let allocation = lsra::allocate(&mut lowered.program, &machine);
+    let (allocation, explanation) = match options.dump || options.intervals {
+        true => lsra::allocate_and_explain(&mut lowered.program, &machine),
+        false => (lsra::allocate(&mut lowered.program, &machine), Explanation::default()),
+    };
+    let outcome = Some((&allocation, &explanation));
+    dump.after("allocate-registers", Account { instruction_set, schedule: &schedule, lowered: &lowered, outcome });
     if options.stress.verify {
         lsra::check(&lowered.program, &machine, &allocation)
             .map_err(|error| Decline::new(DeclineKind::Bug, format!("allocation: {error}")))?;
     }
     let frame = frame::Frame::new::<T>(function, &selected, &lowered.program, &allocation)?;
-    emit::run::<T>(function, &schedule, (&lowered, &selected), &allocation, &frame, options)
+    let method =
+        emit::run::<T>(function, &schedule, (&lowered, &selected), (&allocation, &explanation), &frame, options)?;
+    dump.after("emit", format_args!("{} bytes of code, and {} of data\n", method.code.len(), method.data.len()));
+    Ok(method)
 }
 
 /// Where things ended up in the code, in bytes.

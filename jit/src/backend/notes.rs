@@ -6,8 +6,9 @@ use lsra::{Allocation, Edit, HomePolicy, Program, Stage, VReg};
 use super::CodeLayout;
 use super::builder::type_of;
 use super::frame::Locals;
+use super::lives::Lives;
 use super::schedule::Schedule;
-use crate::output::{BlockNote, LocalNote, Placement, Stored, Transfer, Why};
+use crate::output::{BlockNote, Life, LocalNote, Placement, Stored, Transfer, Why};
 
 pub(crate) fn blocks(schedule: &Schedule, layout: &CodeLayout) -> Vec<BlockNote> {
     let spans = layout.spans.iter().filter(|span| !span.code.is_empty());
@@ -43,12 +44,13 @@ fn where_stored(allocation: &Allocation) -> Vec<Option<Stored>> {
     stored
 }
 
-pub(crate) fn locals(
+pub(super) fn locals(
     function: &Function,
     origins: &[(VReg, Origin)],
     program: &Program,
     allocation: &Allocation,
     frame: &Locals,
+    lives: Option<&Lives>,
 ) -> Vec<LocalNote> {
     let mut named: Vec<(Origin, VReg)> =
         origins.iter().map(|&(vreg, origin)| (origin, allocation.merged_into[vreg.index()])).collect();
@@ -59,13 +61,15 @@ pub(crate) fn locals(
     // Of the versions of a local that never leave their registers, one line says all.
     let in_frame = |vreg: VReg| allocation.usage[vreg.index()].has_slot.then_some(vreg);
     named.sort_by_key(|&(origin, vreg)| (origin, std::cmp::Reverse(in_frame(vreg).is_some()), vreg));
-    named.dedup_by(|next, kept| next.0 == kept.0 && (next.1 == kept.1 || in_frame(next.1).is_none()));
+    named.dedup();
+    let lines = named.chunk_by(|a, b| a.0 == b.0 && in_frame(b.1).is_none());
     let name = |origin: Origin, number: usize| {
         if origin == Origin::default() { format!("tmp{number}") } else { origin.to_string() }
     };
     let stored = where_stored(allocation);
     let mut notes: Vec<LocalNote> = Vec::new();
-    for (origin, vreg) in named {
+    for versions in lines {
+        let (origin, vreg) = versions[0];
         let (usage, kind) = (allocation.usage[vreg.index()], program.kind(vreg));
         let placement = match (usage.has_slot, usage.is_handler_live) {
             (false, _) => Placement::Register,
@@ -86,6 +90,7 @@ pub(crate) fn locals(
             placement,
             frame: in_frame(vreg).map(|vreg| frame.of_vreg(vreg)..frame.of_vreg(vreg) + type_of(kind).bytes() as i32),
             is_home: usage.has_slot && usage.is_handler_live,
+            life: lives.map(|lives| lives.of(versions.iter().map(|&(_, vreg)| vreg))).unwrap_or_default(),
         });
     }
     for (slot, start) in frame.slots.iter().filter_map(|(slot, start)| Some((function.slots[slot], (*start)?))) {
@@ -96,6 +101,7 @@ pub(crate) fn locals(
             placement: Placement::Memory(if slot.role == SlotRole::Pinned { Why::Pinned } else { Why::AddressTaken }),
             frame: Some(start..start + layout.size as i32),
             is_home: false,
+            life: Life::default(),
         });
     }
     notes

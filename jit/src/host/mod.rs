@@ -30,7 +30,7 @@ pub use types::{
     StructLayout, TokenPlan, TokenTarget, TypeInfo, UnboxKind, UnboxPlan,
 };
 
-use crate::Decline;
+use crate::{Decline, DeclineKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MethodHandle(pub u64);
@@ -56,95 +56,147 @@ pub type Helpers<'a> = &'a dyn Fn(Helper) -> Result<EntryPoint>;
 
 /// A runtime, for the length of one compilation. An error declines the method, or in a callee cancels its inlining.
 ///
-/// The methods that have defaults only make code faster. Each default says that nothing is known.
+/// Only `method_body` and `helper` are required. Up to `can_cast`, a question that the host does not answer declines the
+/// method that needs it. The later ones only make code faster, and their defaults say that nothing is known.
 pub trait Host {
     /// `context` is `None` for the method being compiled, and [`CallPlan::context`] for a callee that is to be inlined.
     fn method_body(&self, method: MethodHandle, context: Option<ContextHandle>) -> Result<MethodBody<'_>>;
 
     /// Where a [`Dispatch::Direct`] call goes.
-    fn entry_point(&self, method: MethodHandle) -> Result<EntryPoint>;
+    fn entry_point(&self, _method: MethodHandle) -> Result<EntryPoint> {
+        unanswered("entry_point")
+    }
 
     fn helper(&self, helper: Helper) -> Result<EntryPoint>;
 
     /// `call`, `callvirt`, `newobj` and `jmp`. `constrained` is the operand of a `constrained.` prefix.
     fn resolve_call(
         &self,
-        scope: Scope,
-        token: Token,
-        constrained: Option<Token>,
-        kind: CallKind,
-    ) -> Result<CallPlan<'_>>;
+        _scope: Scope,
+        _token: Token,
+        _constrained: Option<Token>,
+        _kind: CallKind,
+    ) -> Result<CallPlan<'_>> {
+        unanswered("resolve_call")
+    }
 
     /// `ldftn`, or `ldvirtftn` if `is_virtual`.
     fn resolve_function_pointer(
         &self,
-        scope: Scope,
-        token: Token,
-        constrained: Option<Token>,
-        is_virtual: bool,
-    ) -> Result<FunctionPointer>;
+        _scope: Scope,
+        _token: Token,
+        _constrained: Option<Token>,
+        _is_virtual: bool,
+    ) -> Result<FunctionPointer> {
+        unanswered("resolve_function_pointer")
+    }
 
     /// `calli`.
-    fn resolve_signature(&self, scope: Scope, token: Token) -> Result<Signature>;
+    fn resolve_signature(&self, _scope: Scope, _token: Token) -> Result<Signature> {
+        unanswered("resolve_signature")
+    }
 
     /// `calli` with a signature of [`Convention::Unmanaged`].
-    fn resolve_native_call(&self, scope: Scope, token: Token) -> Result<NativeCallPlan>;
+    fn resolve_native_call(&self, _scope: Scope, _token: Token) -> Result<NativeCallPlan> {
+        unanswered("resolve_native_call")
+    }
 
     /// A `tail.` call whose stack arguments do not fit where its caller's lie. `None` makes it an ordinary call.
-    fn resolve_tail_call(&self, scope: Scope, target: CallTarget, this_is_byref: bool) -> Result<Option<TailCallPlan>>;
+    fn resolve_tail_call(
+        &self,
+        _scope: Scope,
+        _target: CallTarget,
+        _this_is_byref: bool,
+    ) -> Result<Option<TailCallPlan>> {
+        unanswered("resolve_tail_call")
+    }
 
     /// A faster constructor for a delegate of `class` whose function pointer is known to be that of `target`.
     fn delegate_constructor(
         &self,
-        constructor: MethodHandle,
-        class: ClassHandle,
-        target: MethodHandle,
-    ) -> Result<Option<DelegateConstructor>>;
+        _constructor: MethodHandle,
+        _class: ClassHandle,
+        _target: MethodHandle,
+    ) -> Result<Option<DelegateConstructor>> {
+        unanswered("delegate_constructor")
+    }
 
-    fn resolve_field(&self, scope: Scope, token: Token, access: FieldAccess) -> Result<FieldPlan>;
+    fn resolve_field(&self, _scope: Scope, _token: Token, _access: FieldAccess) -> Result<FieldPlan> {
+        unanswered("resolve_field")
+    }
 
     /// The bytes in the image that a static field is mapped to, if it is such a field.
-    fn initial_data(&self, field: FieldHandle) -> Result<Option<InitialData>>;
+    fn initial_data(&self, _field: FieldHandle) -> Result<Option<InitialData>> {
+        unanswered("initial_data")
+    }
 
     /// `ldstr`.
-    fn string_literal(&self, scope: Scope, token: Token) -> Result<ObjectConstant>;
+    fn string_literal(&self, _scope: Scope, _token: Token) -> Result<ObjectConstant> {
+        unanswered("string_literal")
+    }
 
     /// For instructions that need only to know what the type is, such as `ldobj`, `initobj` and `sizeof`.
-    fn resolve_type(&self, scope: Scope, token: Token) -> Result<TypeInfo>;
+    fn resolve_type(&self, _scope: Scope, _token: Token) -> Result<TypeInfo> {
+        unanswered("resolve_type")
+    }
 
     /// The type's handle at run time, for `ldelema`, `mkrefany` and `refanyval`.
-    fn type_handle(&self, scope: Scope, token: Token) -> Result<Lookup>;
+    fn type_handle(&self, _scope: Scope, _token: Token) -> Result<Lookup> {
+        unanswered("type_handle")
+    }
 
     /// `newarr`, whose token names the element.
-    fn resolve_new_array(&self, scope: Scope, token: Token) -> Result<NewArrayPlan>;
+    fn resolve_new_array(&self, _scope: Scope, _token: Token) -> Result<NewArrayPlan> {
+        unanswered("resolve_new_array")
+    }
 
     /// `castclass` if `throws`, or else `isinst`.
-    fn resolve_cast(&self, scope: Scope, token: Token, throws: bool) -> Result<CastPlan>;
+    fn resolve_cast(&self, _scope: Scope, _token: Token, _throws: bool) -> Result<CastPlan> {
+        unanswered("resolve_cast")
+    }
 
-    fn resolve_box(&self, scope: Scope, token: Token) -> Result<BoxPlan>;
+    fn resolve_box(&self, _scope: Scope, _token: Token) -> Result<BoxPlan> {
+        unanswered("resolve_box")
+    }
 
     /// `unbox` and `unbox.any`.
-    fn resolve_unbox(&self, scope: Scope, token: Token) -> Result<UnboxPlan>;
+    fn resolve_unbox(&self, _scope: Scope, _token: Token) -> Result<UnboxPlan> {
+        unanswered("resolve_unbox")
+    }
 
     /// `ldtoken`.
-    fn resolve_token(&self, scope: Scope, token: Token) -> Result<TokenPlan>;
+    fn resolve_token(&self, _scope: Scope, _token: Token) -> Result<TokenPlan> {
+        unanswered("resolve_token")
+    }
 
     /// The address of the `System.Type` of an exact class, if that object never moves.
-    fn type_object(&self, class: ClassHandle) -> Result<Option<Symbol>>;
+    fn type_object(&self, _class: ClassHandle) -> Result<Option<Symbol>> {
+        unanswered("type_object")
+    }
 
     /// `System.TypedReference`: a byref, then a type handle.
-    fn typed_reference_class(&self) -> Result<ClassHandle>;
+    fn typed_reference_class(&self) -> Result<ClassHandle> {
+        unanswered("typed_reference_class")
+    }
 
     /// The compiler asks once for each class of an [`IlType::Struct`] that it meets.
-    fn struct_layout(&self, class: ClassHandle) -> Result<StructLayout>;
+    fn struct_layout(&self, _class: ClassHandle) -> Result<StructLayout> {
+        unanswered("struct_layout")
+    }
 
-    fn class_traits(&self, class: ClassHandle) -> Result<ClassTraits>;
+    fn class_traits(&self, _class: ClassHandle) -> Result<ClassTraits> {
+        unanswered("class_traits")
+    }
 
     /// Whether the two are one type. `None` if that depends on the instantiation of shared code.
-    fn types_equal(&self, first: ClassHandle, second: ClassHandle) -> Result<Option<bool>>;
+    fn types_equal(&self, _first: ClassHandle, _second: ClassHandle) -> Result<Option<bool>> {
+        unanswered("types_equal")
+    }
 
     /// Whether an object of exactly `from` (boxed, if a value type) is an instance of `to`. `None` if not known.
-    fn can_cast(&self, from: ClassHandle, to: ClassHandle) -> Result<Option<bool>>;
+    fn can_cast(&self, _from: ClassHandle, _to: ClassHandle) -> Result<Option<bool>> {
+        unanswered("can_cast")
+    }
 
     /// The target of a [`Dispatch::Direct`] call, if it may be inlined. The compiler asks once for each callee.
     fn inline_candidate(
@@ -209,4 +261,8 @@ pub trait Host {
     fn profile(&self, _method: MethodHandle) -> Result<Option<Profile>> {
         Ok(None)
     }
+}
+
+fn unanswered<T>(question: &str) -> Result<T> {
+    Err(Decline::new(DeclineKind::Host, format!("the host does not implement `{question}`")))
 }

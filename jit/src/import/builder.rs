@@ -23,7 +23,7 @@ pub(super) struct Builder<'a> {
     pub is_for_target: bool,
     pub function: Function,
     pub block: Block,
-    il_offset: u32,
+    pub il_offset: u32,
     /// That of the method being read.
     pub context: Option<GenericContext>,
     /// The parameter that holds the context of the method being compiled.

@@ -60,7 +60,8 @@ impl Exit {
         let region = function.add_region(exit.region, RegionKind::Try(Vec::new()));
         let fault = function.add_region(exit.region, RegionKind::Handler { of: region });
         let (start, entry) = (function.add_block(region), function.add_block(fault));
-        function.regions[region].kind = RegionKind::Try(vec![Handler { kind: HandlerKind::Fault, entry }]);
+        function.regions[region].kind =
+            RegionKind::Try(vec![Handler { kind: HandlerKind::Fault, entry, il_offset: 0 }]);
         builder.terminate(Terminator::Jump(start));
         builder.block = entry;
         builder.helper_void(Helper::MonitorExit, &lock, Effects::Any)?;

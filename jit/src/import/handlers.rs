@@ -121,7 +121,8 @@ fn enter(builder: &mut Builder, flow: &mut Flow, placed: &PlacedClause) -> Resul
         (_, None) => unreachable!("both kinds of filter are given a region"),
     };
     let catches = !matches!(kind, HandlerKind::Finally | HandlerKind::Fault);
-    Ok(Handler { kind, entry: enter_il(builder, flow, placed.handler, placed.clause.handler.start, catches)? })
+    let entry = enter_il(builder, flow, placed.handler, placed.clause.handler.start, catches)?;
+    Ok(Handler { kind, entry, il_offset: builder.il_offset })
 }
 
 /// `Some` for the region of a handler: whether it is a finally or a fault.

@@ -11,7 +11,7 @@ pub struct Line {
 
 /// Without its heading, totals and blank lines.
 pub fn of(method: &CompiledMethod) -> String {
-    let text = Listing { name: "case", method, diffable: true }.to_string();
+    let text = Listing::new("case", method, true).to_string();
     let lines = text.lines().skip(2).take_while(|line| !line.starts_with("; Total bytes"));
     lines.filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect()
 }

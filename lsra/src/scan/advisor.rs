@@ -2,6 +2,7 @@
 
 use super::RegisterMap;
 use super::file::RegisterFile;
+use crate::explanation::Preference;
 use crate::intervals::{COLD_WEIGHT, Intervals, RefPosition, use_position};
 use crate::liveness::Liveness;
 use crate::{Block, HomePolicy, Machine, PReg, Program, RegSet, VReg};
@@ -194,6 +195,24 @@ impl<'a> Advisor<'a> {
         let mut candidates =
             wished.chain(self.machine.order.iter().copied()).filter(|&register| good.contains(register));
         candidates.clone().find(|&register| !is_reserved(register)).or_else(|| candidates.next())
+    }
+
+    /// Which of the wishes that [`Self::choose`] weighs a register meets.
+    pub fn preference(&self, file: &RegisterFile, vreg: VReg, register: PReg, hint: Option<PReg>) -> Preference {
+        let own = &self.intervals.preferences[vreg.index()];
+        let wishes = [
+            (self.expected_by_loop(vreg), Preference::ExpectedByLoop),
+            (own.successor.and_then(|next| self.expected_by_loop(next)), Preference::ExpectedByLoop),
+            (file.latest_register(vreg), Preference::HadBefore),
+            (own.fixed, Preference::WantedByUse),
+            (hint, Preference::OfSource),
+            (own.successor.and_then(|next| self.intervals.preferences[next.index()].fixed), Preference::WantedByUse),
+        ];
+        match wishes.into_iter().find(|&(wished, _)| wished == Some(register)) {
+            Some((_, preference)) => preference,
+            None if own.call_weight > 0.0 && self.machine.callee_saved.contains(register) => Preference::SurvivesCalls,
+            None => Preference::Cheapest,
+        }
     }
 
     /// A register to which a value can escape from an instruction of this weight, if that beats a spill.

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::advisor::Advisor;
 use super::file::RegisterFile;
+use crate::explanation::{Decision, Journal, Preference};
 use crate::intervals::{def_position, use_position};
 use crate::moves::ParallelMoves;
 use crate::stores::{Action, Need};
@@ -15,6 +16,7 @@ pub(super) struct InstScan<'a> {
     pub file: RegisterFile<'a>,
     pub advisor: Advisor<'a>,
     pub locations: Vec<Location>,
+    pub journal: Option<Journal>,
     /// The constants that stubs must store, each with its instruction and the end of its range.
     deferred: Vec<(VReg, u32, u32)>,
     inst: u32,
@@ -34,10 +36,24 @@ impl<'a> InstScan<'a> {
     pub fn new(file: RegisterFile<'a>, advisor: Advisor<'a>) -> Self {
         let locations = vec![Location::Deferred; advisor.program.operands.len()];
         let (locked, overwritten) = (RegSet::NONE, RegSet::NONE);
-        Self { file, advisor, locations, deferred: Vec::new(), inst: 0, first: 0, locked, overwritten }
+        Self { file, advisor, locations, journal: None, deferred: Vec::new(), inst: 0, first: 0, locked, overwritten }
     }
 
     pub fn allocate(&mut self, block: &Block, inst: u32) {
+        let before = self.journal.is_some().then(|| self.file.map());
+        self.place_operands(block, inst);
+        if let Some((journal, before)) = self.journal.as_mut().zip(before) {
+            journal.maps.push([before, self.file.map()]);
+        }
+    }
+
+    fn decide(&mut self, vreg: VReg, decision: Decision) {
+        if let Some(journal) = &mut self.journal {
+            journal.decisions.push((self.inst, vreg, decision));
+        }
+    }
+
+    fn place_operands(&mut self, block: &Block, inst: u32) {
         let program = self.advisor.program;
         let (data, operands) = (&program.insts[inst as usize], program.operands_of(inst));
         (self.inst, self.first, self.locked) = (inst, data.operands.start as usize, RegSet::NONE);
@@ -45,6 +61,7 @@ impl<'a> InstScan<'a> {
         self.overwritten = data.clobbers;
         for operand in operands {
             if let Constraint::Fixed(register) = operand.constraint {
+                self.decide(operand.vreg, Decision::Fixed(register));
                 if operand.is_def() {
                     self.overwritten.insert(register);
                 }
@@ -131,6 +148,7 @@ impl<'a> InstScan<'a> {
                 .all(|inst| program.insts[inst as usize].throws != Some(ThrowPoint::InPlace));
         if is_deferred {
             self.deferred.push((vreg, self.inst, end));
+            self.decide(vreg, Decision::Deferred);
         }
         is_deferred
     }
@@ -189,7 +207,7 @@ impl<'a> InstScan<'a> {
             let refuge = match survives {
                 true => self.advisor.refuge(&self.file, vreg, written, free, block.weight).or_else(|| {
                     let claimed = self.advisor.claim(&self.file, vreg, written, claimable)?;
-                    self.file.evict(self.inst, Stage::Before, claimed);
+                    self.evict_for(vreg, claimed);
                     Some(claimed)
                 }),
                 false => self.advisor.choose(
@@ -200,6 +218,7 @@ impl<'a> InstScan<'a> {
                     None,
                 ),
             };
+            self.decide(vreg, refuge.map_or(Decision::Loses(register), Decision::Escapes));
             if let Some(to) = refuge {
                 moves.add(vreg, Some(register), to);
                 self.file.assign(vreg, to, read);
@@ -226,11 +245,21 @@ impl<'a> InstScan<'a> {
     /// A register for a value, outside `excluded`. It evicts another if it must.
     fn acquire(&mut self, vreg: VReg, position: u32, excluded: RegSet, hint: Option<PReg>) -> PReg {
         let allowed = excluded.complement();
-        self.advisor.choose(&self.file, vreg, position, allowed - self.file.occupied, hint).unwrap_or_else(|| {
+        let Some(register) = self.advisor.choose(&self.file, vreg, position, allowed - self.file.occupied, hint) else {
             let victim = self.advisor.victim(&self.file, vreg, position, allowed);
-            self.file.evict(self.inst, Stage::Before, victim);
-            victim
-        })
+            self.evict_for(vreg, victim);
+            return victim;
+        };
+        if self.journal.is_some() {
+            self.decide(vreg, Decision::Takes(register, self.advisor.preference(&self.file, vreg, register, hint)));
+        }
+        register
+    }
+
+    fn evict_for(&mut self, vreg: VReg, register: PReg) {
+        let holder = self.file.latest_holder(register).expect("an occupied register has a holder");
+        self.decide(vreg, Decision::Evicts(register, holder));
+        self.file.evict(self.inst, Stage::Before, register);
     }
 
     /// Whether a use that could read the slot should load a register for the uses that follow.
@@ -272,7 +301,10 @@ impl<'a> InstScan<'a> {
             let may_stay = operand.constraint == Constraint::Any && !in_slot;
             self.locations[self.first + index] = match self.file.register_of(vreg) {
                 Some(register) if !forbidden.contains(register) => Location::Register(register),
-                None if may_stay && !self.is_worth_loading(vreg) => Location::Slot(vreg),
+                None if may_stay && !self.is_worth_loading(vreg) => {
+                    self.decide(vreg, Decision::ReadInSlot);
+                    Location::Slot(vreg)
+                }
                 from => {
                     let to = self.acquire(vreg, read, self.locked | forbidden, None);
                     self.edit(from.map_or(Edit::Load { vreg, to }, |from| Edit::Move { vreg, from, to }));
@@ -309,6 +341,11 @@ impl<'a> InstScan<'a> {
         });
         let free = self.file.occupied.complement() - self.locked - self.overwritten;
         let expected = self.advisor.expected_by_loop(def).filter(|&register| free.contains(register));
+        match (expected, dying) {
+            (Some(register), _) => self.decide(def, Decision::Takes(register, Preference::ExpectedByLoop)),
+            (None, Some(register)) => self.decide(def, Decision::Reuses(register)),
+            (None, None) => {}
+        }
         let to = expected.or(dying).unwrap_or_else(|| self.acquire(def, written, self.locked | self.overwritten, None));
         if from != Some(to) {
             self.edit(from.map_or(Edit::Load { vreg, to }, |from| Edit::Move { vreg, from, to }));
@@ -368,6 +405,8 @@ impl<'a> InstScan<'a> {
             if let Some(register) = into {
                 self.file.assign(vreg, register, written);
                 excluded.insert(register);
+            } else {
+                self.decide(vreg, Decision::WrittenToSlot);
             }
             self.file.record(self.inst, Stage::After, Action::Defined { vreg, into });
         }

@@ -11,6 +11,7 @@ mod inst;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use crate::explanation::{Decision, Journal};
 use crate::intervals::{Intervals, use_position};
 use crate::liveness::Liveness;
 use crate::stores::Step;
@@ -30,12 +31,20 @@ pub(crate) struct Scanned {
     /// Loop headers, each with a value that the loop needs in its slot but never changes.
     pub stored_before_loop: FxHashSet<(u32, VReg)>,
     pub used: RegSet,
+    pub journal: Option<Journal>,
 }
 
-pub(crate) fn run(program: &Program, machine: &Machine, liveness: &Liveness, intervals: &Intervals) -> Scanned {
+pub(crate) fn run(
+    program: &Program,
+    machine: &Machine,
+    liveness: &Liveness,
+    intervals: &Intervals,
+    journal: Option<Journal>,
+) -> Scanned {
     let predecessors = program.predecessors();
     let mut scan =
         InstScan::new(RegisterFile::new(program, intervals), Advisor::new(program, machine, liveness, intervals));
+    scan.journal = journal;
     let mut entries: Vec<RegisterMap> = Vec::with_capacity(program.blocks.len());
     let mut exits: Vec<RegisterMap> = Vec::with_capacity(program.blocks.len());
     let mut stored_before_loop = FxHashSet::default();
@@ -43,6 +52,9 @@ pub(crate) fn run(program: &Program, machine: &Machine, liveness: &Liveness, int
         let number = index as u32;
         let map = entry::choose(&mut scan.advisor, number, &predecessors[index], &exits);
         scan.file.reset(&map, use_position(block.insts.start));
+        if let Some(journal) = &mut scan.journal {
+            journal.decisions.extend(map.iter().map(|&(vreg, at)| (block.insts.start, vreg, Decision::OnEntry(at))));
+        }
         entries.push(map);
         scan.advisor.enter_block(number, &entries[index]);
         // A comparison and its branch run as one only if nothing stands between them.
@@ -66,5 +78,6 @@ pub(crate) fn run(program: &Program, machine: &Machine, liveness: &Liveness, int
         entries,
         exits,
         stored_before_loop,
+        journal: scan.journal,
     }
 }

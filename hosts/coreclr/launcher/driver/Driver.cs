@@ -1,8 +1,9 @@
 // Has the runtime offer an assembly's methods to the plug-in, and runs none of them. The launcher sends one command a
 // line, and each answer is JSON lines followed by an empty line:
-//   load PATH       the assembly's name, or why it has no code
-//   list            each method body
-//   compile TOKEN   how many instantiations were tried, the failures among them, and then the plug-in's records
+//   load PATH              the assembly's name, or why it has no code
+//   list                   each method body
+//   compile TOKEN SOURCE   how many instantiations were tried, the failures among them, and then the plug-in's
+//                          records. SOURCE is JSON for the plug-in's listings
 using System;
 using System.Collections.Generic;
 using System.IO;
@@ -20,6 +21,7 @@ static unsafe class Driver
 {
     static readonly StreamWriter Output = new(Console.OpenStandardOutput());
     static readonly Dictionary<string, InputContext> Contexts = new();
+    static delegate* unmanaged<byte*, void> s_describe;
     static delegate* unmanaged<nint, int, void> s_request;
     static delegate* unmanaged<int> s_withdraw;
     static delegate* unmanaged<nint, int, void> s_printRecords;
@@ -31,6 +33,7 @@ static unsafe class Driver
     static void Main(string[] args)
     {
         nint plugin = NativeLibrary.Load(Path.Join(AppContext.BaseDirectory, "thrujit-plugin.so"));
+        s_describe = (delegate* unmanaged<byte*, void>)NativeLibrary.GetExport(plugin, "thru_describe");
         s_request = (delegate* unmanaged<nint, int, void>)NativeLibrary.GetExport(plugin, "thru_request");
         s_withdraw = (delegate* unmanaged<int>)NativeLibrary.GetExport(plugin, "thru_withdraw");
         s_printRecords = (delegate* unmanaged<nint, int, void>)NativeLibrary.GetExport(plugin, "thru_print_records");
@@ -38,10 +41,10 @@ static unsafe class Driver
         var input = new StreamReader(Console.OpenStandardInput());
         for (string line; (line = input.ReadLine()) != null;)
         {
-            string[] words = line.Split(' ', 2);
+            string[] words = line.Split(' ', 3);
             if (words[0] == "load") Load(Encoding.UTF8.GetString(Convert.FromHexString(words[1])), args);
             else if (words[0] == "list") List();
-            else Compile(int.Parse(words[1]));
+            else Compile(int.Parse(words[1]), words[2]);
             Output.WriteLine();
             Output.Flush();
         }
@@ -108,8 +111,9 @@ static unsafe class Driver
         }
     }
 
-    static void Compile(int token)
+    static void Compile(int token, string source)
     {
+        fixed (byte* text = Encoding.UTF8.GetBytes(source + "\0")) s_describe(text);
         var failures = new List<string>();
         int prepared = 0;
         try

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, thread};
 
 use anyhow::{Result, anyhow};
@@ -25,7 +24,7 @@ pub struct Compiler {
 
 struct Driver {
     root: PrivateRoot,
-    job: String,
+    job: Job,
     /// Where dependencies are, if not beside the assembly.
     folders: Vec<PathBuf>,
 }
@@ -34,7 +33,7 @@ impl Compiler {
     /// Dependencies are looked for beside each input, and then in `folders`, whose paths are absolute.
     pub fn new(install: &Install, job: &Job, folders: Vec<PathBuf>) -> Result<Self> {
         job.configs()?;
-        let driver = Driver { root: PrivateRoot::of(install)?, job: serde_json::to_string(job)?, folders };
+        let driver = Driver { root: PrivateRoot::of(install)?, job: job.clone(), folders };
         Ok(Self { driver, workers: (0..thread::available_parallelism()?.get()).map(|_| None).collect() })
     }
 }
@@ -60,20 +59,21 @@ impl disasm::Compiler for Compiler {
         }
     }
 
-    fn compile(&mut self, assembly: &Listed, bodies: &[&Body]) -> Result<Vec<Vec<Record>>> {
-        let tokens: Vec<u32> = bodies.iter().map(|body| body.token).collect();
-        let wanted = tokens.len().div_ceil(BODIES_PER_WORKER).min(self.workers.len());
-        let mut attempts = self.driver.share(&mut self.workers[..wanted], &assembly.path, &tokens, &[])?;
+    fn compile(&mut self, assembly: &Listed, bodies: &[Body], done: &(dyn Fn() + Sync)) -> Result<Vec<Vec<Record>>> {
+        let wanted = bodies.len().div_ceil(BODIES_PER_WORKER).min(self.workers.len());
+        let all: Vec<&Body> = bodies.iter().collect();
+        let mut attempts = self.driver.share(&mut self.workers[..wanted], &assembly.path, &all, &[], done)?;
 
         // The driver runs on the core library, and the runtime does not offer a method that it has compiled. So fresh
         // drivers record those methods as they start.
         if assembly.name == CORE_LIBRARY {
             let is_missing = |attempt: &Attempt| attempt.records.len() < attempt.prepared;
             let missing: Vec<usize> =
-                (0..tokens.len()).filter(|&at| attempts[at].as_ref().is_ok_and(is_missing)).collect();
+                (0..bodies.len()).filter(|&at| attempts[at].as_ref().is_ok_and(is_missing)).collect();
             for indices in missing.chunks(CAPTURES_PER_WORKER) {
-                let captured: Vec<u32> = indices.iter().map(|&at| tokens[at]).collect();
-                let retries = self.driver.share(&mut [None], &assembly.path, &captured, &captured)?;
+                let again: Vec<&Body> = indices.iter().map(|&at| &bodies[at]).collect();
+                let captured: Vec<u32> = again.iter().map(|body| body.token).collect();
+                let retries = self.driver.share(&mut [None], &assembly.path, &again, &captured, &|| ())?;
                 for (&at, retry) in indices.iter().zip(retries) {
                     attempts[at] = retry;
                 }
@@ -84,31 +84,35 @@ impl disasm::Compiler for Compiler {
 }
 
 impl Driver {
-    /// Deals the tokens out to the workers. An inner error is the death of a worker.
+    /// Deals the bodies out to the workers. An inner error is the death of a worker.
+    ///
+    /// Each gets the same ones in every run, as what a process has compiled decides the slots of generic dictionaries.
     fn share(
         &self,
         workers: &mut [Option<Worker>],
         path: &Path,
-        tokens: &[u32],
+        bodies: &[&Body],
         captured: &[u32],
+        progress: &(dyn Fn() + Sync),
     ) -> Result<Vec<Result<Attempt>>> {
-        let next = AtomicUsize::new(0);
-        let work = |slot: &mut Option<Worker>| -> Result<Vec<(usize, Result<Attempt>)>> {
+        let count = workers.len();
+        let work = |first: usize, slot: &mut Option<Worker>| -> Result<Vec<(usize, Result<Attempt>)>> {
             let mut done = Vec::new();
-            loop {
-                let at = next.fetch_add(1, Ordering::Relaxed);
-                let Some(&token) = tokens.get(at) else { return Ok(done) };
+            for (at, body) in bodies.iter().enumerate().skip(first).step_by(count) {
                 let mut worker = slot.take().map_or_else(|| self.start(captured), Ok)?;
                 if !worker.has_loaded(path) {
                     worker.load(path)?.map_err(|reason| anyhow!("{} no longer loads: {reason}", path.display()))?;
                 }
-                let attempt = worker.compile(token);
+                let attempt = worker.compile(body);
+                progress();
                 *slot = attempt.is_ok().then_some(worker);
                 done.push((at, attempt));
             }
+            Ok(done)
         };
         let shares = thread::scope(|scope| {
-            let threads: Vec<_> = workers.iter_mut().map(|slot| scope.spawn(|| work(slot))).collect();
+            let threads: Vec<_> =
+                workers.iter_mut().enumerate().map(|(first, slot)| scope.spawn(move || work(first, slot))).collect();
             threads
                 .into_iter()
                 .map(|thread| thread.join().expect("a worker's thread does not panic"))
@@ -124,10 +128,19 @@ impl Driver {
         clear_switches(&mut command);
         // Precompiled code would run a module initialiser, and would keep methods from the plug-in.
         command.env("DOTNET_ReadyToRun", "0").env("DOTNET_TieredPGO", "0").env("DOTNET_EnableDiagnostics", "0");
+        // A helper that reached Tier-1 in the background would be called in another way from then on.
+        command.env("DOTNET_TC_CallCounting", "0");
         command.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
-        command.env("THRU_DRIVER_JOB", &self.job).env("THRU_DRIVER_CAPTURE", serde_json::to_string(captured)?);
+        command.env("THRU_DRIVER_JOB", serde_json::to_string(&self.job)?);
+        command.env("THRU_DRIVER_CAPTURE", serde_json::to_string(captured)?);
         command.args(&self.folders);
-        Worker::start(command)
+        let listings = self.job.ryujit.then(tempfile::NamedTempFile::new).transpose()?;
+        if let Some(file) = &listings {
+            // Without tiers RyuJIT optimises at once, and on no thread but the driver's.
+            command.env("DOTNET_TieredCompilation", "0").env("DOTNET_JitStdOutFile", file.path());
+            command.env("DOTNET_JitDisasm", "*").env("DOTNET_JitDisasmWithCodeBytes", "1");
+        }
+        Worker::start(command, listings)
     }
 }
 
@@ -141,16 +154,16 @@ fn clear_switches(command: &mut Command) {
 }
 
 fn records(body: &Body, attempt: Result<Attempt>) -> Vec<Record> {
-    let refused = |reason, is_bug| Record { method: body.method.clone(), outcome: Err(Refusal { reason, is_bug }) };
+    let refused = |refusal| Record { method: body.method.clone(), outcome: Err(refusal) };
     let Attempt { prepared, mut failures, mut records } = match attempt {
         Ok(attempt) => attempt,
-        Err(crash) => return vec![refused(format!("crash: {crash:#}"), true)],
+        Err(crash) => return vec![refused(Refusal::bug(format!("crash: {crash:#}")))],
     };
     records.truncate(prepared);
     failures.dedup();
-    records.extend(failures.into_iter().map(|reason| refused(reason, false)));
+    records.extend(failures.into_iter().map(|reason| refused(Refusal::new(reason))));
     if records.is_empty() {
-        records.push(refused("not offered: the runtime supplies this method's code itself".to_owned(), false));
+        records.push(refused(Refusal::new("not offered: the runtime supplies this method's code itself")));
     }
     records
 }

@@ -12,6 +12,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use disasm::{Body, Record};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
 
 /// Far above what the largest real method takes, on a loaded machine and in a debug build.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -21,6 +22,8 @@ pub(crate) struct Worker {
     answers: Receiver<Vec<String>>,
     stderr: File,
     loaded: Option<PathBuf>,
+    /// Where RyuJIT prints for the plug-in to read. It must outlast the process.
+    _listings: Option<NamedTempFile>,
 }
 
 #[derive(Deserialize)]
@@ -33,7 +36,7 @@ pub(crate) struct Attempt {
 }
 
 impl Worker {
-    pub fn start(mut driver: Command) -> Result<Self> {
+    pub fn start(mut driver: Command, listings: Option<NamedTempFile>) -> Result<Self> {
         let stderr = tempfile::tempfile()?;
         driver.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.try_clone()?);
         let mut process = driver.spawn().context("cannot start dotnet")?;
@@ -49,7 +52,7 @@ impl Worker {
                 }
             }
         });
-        Ok(Self { process, answers, stderr, loaded: None })
+        Ok(Self { process, answers, stderr, loaded: None, _listings: listings })
     }
 
     /// The assembly's simple name, or why the file cannot be compiled.
@@ -69,8 +72,8 @@ impl Worker {
         self.ask("list")?.iter().map(|line| parse(line)).collect()
     }
 
-    pub fn compile(&mut self, token: u32) -> Result<Attempt> {
-        let answer = self.ask(&format!("compile {token}"))?;
+    pub fn compile(&mut self, body: &Body) -> Result<Attempt> {
+        let answer = self.ask(&format!("compile {} {}", body.token, serde_json::to_string(&body.source)?))?;
         let (attempt, records) = answer.split_first().context("the driver gave an empty answer")?;
         Ok(Attempt { records: records.iter().map(|line| parse(line)).collect::<Result<_>>()?, ..parse(attempt)? })
     }

@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 
 use ee::{CodeMemory, Ee, Guid, MethodInfo, jit_result};
 use plugin::Plugin;
-use recorder::{RECORDER, Recorder};
+use recorder::{Awaited, RECORDER, Recorder};
 use request::Request;
 use ryujit::RyuJit;
 
@@ -33,6 +33,8 @@ enum Answer<'request> {
     Code(CodeMemory<'request>),
     /// RyuJIT compiles the method.
     PassOn,
+    /// RyuJIT compiles the method, and its listing is recorded.
+    PassOnAndRecord(Awaited),
     /// RyuJIT compiles a body that only returns.
     BareReturn,
     /// The runtime raises an `InvalidProgramException`.
@@ -106,6 +108,11 @@ unsafe extern "C-unwind" fn compile_method(
             jit_result::OK
         }
         Ok(Answer::PassOn) | Err(_) => pass_on(method),
+        Ok(Answer::PassOnAndRecord(awaited)) => {
+            let (result, may_run) = (pass_on(method), awaited.may_run());
+            let _ = jit::catch_panic(|| RECORDER.get().map(|it| it.record_ryujit(awaited, result == jit_result::OK)));
+            if may_run { result } else { jit_result::BAD_CODE }
+        }
         Ok(Answer::BareReturn) => {
             let mut emptied = info.with_bare_return();
             pass_on(&raw mut emptied)

@@ -4,10 +4,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use disasm::{Job, Record, Subject};
+use disasm::{Compilation, Job, Listing, Record, Refusal, Source, Subject};
 use jit::Config;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,6 +27,7 @@ type Key = (String, u32);
 thread_local! {
     /// The method that the driver is asking for, until the runtime offers it.
     static WANTED: RefCell<Option<Key>> = const { RefCell::new(None) };
+    static SOURCE: RefCell<Source> = RefCell::default();
     static WAS_OFFERED: Cell<bool> = const { Cell::new(false) };
     /// The records of the methods that were asked for.
     static RECORDS: RefCell<Vec<Record>> = const { RefCell::new(Vec::new()) };
@@ -38,6 +40,21 @@ pub struct Recorder {
     watched: FxHashSet<u32>,
     /// The records of methods that the runtime offered unasked, and will not offer again.
     unasked: Mutex<FxHashMap<Key, Vec<Record>>>,
+    /// Where RyuJIT prints each method, if its code is what the job wants.
+    ryujit_listings: Option<File>,
+}
+
+/// A method that is to be recorded once RyuJIT has compiled it.
+pub struct Awaited {
+    name: String,
+    /// `None` if the driver is asking for it. Otherwise it is a method that the driver runs.
+    unasked: Option<Key>,
+}
+
+impl Awaited {
+    pub fn may_run(&self) -> bool {
+        self.unasked.is_some()
+    }
 }
 
 impl Recorder {
@@ -51,7 +68,9 @@ impl Recorder {
         // The runtime's report of a stack overflow can deadlock, and the launcher only needs the driver to end.
         // SAFETY: it takes no pointers, and the driver relies on no fault being turned into an exception.
         unsafe { libc::signal(libc::SIGSEGV, libc::SIG_DFL) };
-        Ok(Some(Self { job, configs, watched, unasked: Mutex::default() }))
+        let listings = std::env::var_os("DOTNET_JitStdOutFile").filter(|_| job.ryujit);
+        let ryujit_listings = listings.map(File::open).transpose().map_err(|error| error.to_string())?;
+        Ok(Some(Self { job, configs, watched, unasked: Mutex::default(), ryujit_listings }))
     }
 
     pub fn serve<'request>(&self, request: &Request<'request>) -> Result<Answer<'request>> {
@@ -61,23 +80,55 @@ impl Recorder {
         let is_initialiser = (class, method) == ("<Module>", ".cctor");
         let is_wanted = |(assembly, wanted): &mut Key| *wanted == token && assembly == request.assembly();
 
-        if !is_initialiser && WANTED.with_borrow_mut(|wanted| wanted.take_if(is_wanted)).is_some() {
-            WAS_OFFERED.set(true);
-            let record = self.record(request);
-            RECORDS.with_borrow_mut(|records| records.push(record));
-            return Ok(Answer::Fail);
-        }
+        let is_asked = !is_initialiser && WANTED.with_borrow_mut(|wanted| wanted.take_if(is_wanted)).is_some();
         let is_watched = self.watched.contains(&token) && request.assembly() == CORE_LIBRARY;
-        if (is_initialiser || is_watched) && !request.has(jit_flag::TIER1 | jit_flag::OSR) {
-            let record = self.record(request);
-            let mut unasked = self.unasked.lock().unwrap_or_else(PoisonError::into_inner);
-            unasked.entry((request.assembly().to_owned(), token)).or_default().push(record);
+        if is_asked {
+            WAS_OFFERED.set(true);
+        } else if !(is_initialiser || is_watched) || request.has(jit_flag::TIER1 | jit_flag::OSR) {
+            return Ok(if is_initialiser { Answer::BareReturn } else { Answer::PassOn });
         }
-        Ok(if is_initialiser { Answer::BareReturn } else { Answer::PassOn })
+        let (name, unasked) = (request.name().to_owned(), (!is_asked).then(|| (request.assembly().to_owned(), token)));
+        let record = match (self.job.ryujit, is_initialiser) {
+            (true, false) => return Ok(Answer::PassOnAndRecord(Awaited { name, unasked })),
+            (true, true) => {
+                Record { method: name, outcome: Err(Refusal::new("a module initialiser, which would run")) }
+            }
+            (false, _) => {
+                self.record(request, &if is_asked { SOURCE.with_borrow(Source::clone) } else { Source::default() })
+            }
+        };
+        self.keep(record, unasked);
+        Ok(match (is_asked, is_initialiser) {
+            (true, _) => Answer::Fail,
+            (false, true) => Answer::BareReturn,
+            (false, false) => Answer::PassOn,
+        })
     }
 
-    fn record(&self, request: &Request) -> Record {
-        self.job.record(&self.configs, request.assembly(), request.name(), |options| {
+    /// The listing is the last in the file: whatever the runtime had compiled on the way was finished first.
+    pub fn record_ryujit(&self, Awaited { name, unasked }: Awaited, has_compiled: bool) {
+        // SAFETY: a null pointer means every stream, and so RyuJIT's.
+        unsafe { libc::fflush(std::ptr::null_mut()) };
+        let mut bytes = Vec::new();
+        _ = self.ryujit_listings.as_ref().map(|mut file| file.read_to_end(&mut bytes));
+        let text = String::from_utf8_lossy(&bytes);
+        let mut compilation = Compilation::default();
+        compilation.listing = text[text.rfind(Listing::FIRST_LINE).unwrap_or(0)..].to_owned();
+        let outcome = if has_compiled { Ok(vec![compilation]) } else { Err(Refusal::new("RyuJIT refused it")) };
+        self.keep(Record { method: name, outcome }, unasked);
+    }
+
+    fn keep(&self, record: Record, unasked: Option<Key>) {
+        match unasked {
+            Some(key) => {
+                self.unasked.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().push(record)
+            }
+            None => RECORDS.with_borrow_mut(|records| records.push(record)),
+        }
+    }
+
+    fn record(&self, request: &Request, source: &Source) -> Record {
+        self.job.record(&self.configs, (request.assembly(), request.name(), source), |options| {
             // The IL of a Debug build can be compiled, although no debugger could follow the result.
             if !request.has(jit_flag::DEBUG_CODE) {
                 policy::admit(request)?;
@@ -92,6 +143,13 @@ impl Recorder {
 unsafe fn key(assembly: *const c_char, token: u32) -> Key {
     // SAFETY: as above.
     (unsafe { CStr::from_ptr(assembly) }.to_string_lossy().into_owned(), token)
+}
+
+/// Takes the [`Source`] of the methods that are asked for next, as JSON.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn thru_describe(json: *const c_char) {
+    // SAFETY: the driver passes a C string.
+    SOURCE.set(serde_json::from_slice(unsafe { CStr::from_ptr(json) }.to_bytes()).unwrap_or_default());
 }
 
 #[unsafe(no_mangle)]
@@ -115,8 +173,11 @@ unsafe extern "C" fn thru_print_records(assembly: *const c_char, token: u32) {
     let key = unsafe { key(assembly, token) };
     let mut records = RECORDS.take();
     if let Some(recorder) = RECORDER.get() {
-        records
-            .extend(recorder.unasked.lock().unwrap_or_else(PoisonError::into_inner).remove(&key).unwrap_or_default());
+        let mut unasked =
+            recorder.unasked.lock().unwrap_or_else(PoisonError::into_inner).remove(&key).unwrap_or_default();
+        // Only as many are used as the driver asked for, and those were the shared code and, where it fits, `int`.
+        unasked.sort_by_key(|record| (!record.method.contains("System.__Canon]"), record.method.len()));
+        records.extend(unasked);
     }
     let mut seen = FxHashSet::default();
     for record in records.iter().filter(|record| seen.insert(&record.method)) {

@@ -3,6 +3,7 @@
 //! A generic method has a dictionary for each instantiation. Other methods use that of the class in their context,
 //! which may be a subclass, so all the classes under one topmost generic class number their slots together.
 
+use std::cell::RefCell;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -150,12 +151,29 @@ pub(crate) fn slot_for(method: Method, query: Query) -> Result<&'static Slot> {
             (Asker::Class(own), Asker::Class(topmost.unwrap_or(own)))
         }
     };
-    let Slots { known, counts } = &mut *method.loader().dictionary_slots.write();
-    Ok(*known.entry((asker, query)).or_insert_with(|| {
-        let count = counts.entry(numbering).or_default();
-        *count += 1;
-        Box::leak(Box::new(Slot { asker, query, offset: *count * WORD }))
-    }))
+    let find = |Slots { known, counts }: &mut Slots| {
+        *known.entry((asker, query)).or_insert_with(|| {
+            let count = counts.entry(numbering).or_default();
+            *count += 1;
+            Box::leak(Box::new(Slot { asker, query, offset: *count * WORD }))
+        })
+    };
+    let loader = method.loader();
+    Ok(if loader.linker.is_inert() {
+        LISTED_SLOTS.with_borrow_mut(find)
+    } else {
+        find(&mut loader.dictionary_slots.write())
+    })
+}
+
+thread_local! {
+    /// Those of the present compilation, if its code will never run. Numbers that were shared would depend on what other
+    /// threads had compiled, and so would the listing.
+    static LISTED_SLOTS: RefCell<Slots> = RefCell::default();
+}
+
+pub(crate) fn forget_listed_slots() {
+    LISTED_SLOTS.take();
 }
 
 /// # Safety

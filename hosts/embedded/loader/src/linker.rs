@@ -21,6 +21,11 @@ pub trait Linker: Send + Sync {
 
     fn helper(&self, loader: &'static Loader, helper: RuntimeHelper) -> Result<HelperCode>;
 
+    /// Whether no code will run.
+    fn is_inert(&self) -> bool {
+        false
+    }
+
     /// The method's code, if that will never change, so that calls need not go through its cell.
     fn final_code(&self, _method: Method) -> Option<usize> {
         None
@@ -141,6 +146,10 @@ impl Linker for InertLinker {
         use std::hash::BuildHasher;
         // The optimiser tells helpers apart by their addresses.
         Ok(HelperCode::Address(Self::CODE + (rustc_hash::FxBuildHasher.hash_one(helper) >> 36) as usize))
+    }
+
+    fn is_inert(&self) -> bool {
+        true
     }
 
     fn add_roots(&self, _block: usize, _offsets: &[u32]) {}

@@ -145,7 +145,7 @@ impl Loader {
     /// Whether the core library takes the place of this assembly.
     pub(crate) fn stands_for(&self, name: &str) -> bool {
         let is_framework = matches!(name, "System" | "mscorlib" | "netstandard" | "Microsoft.CSharp")
-            || ["System.", "Microsoft.Win32."].iter().any(|prefix| name.starts_with(prefix));
+            || ["System.", "Microsoft.Win32.", "Microsoft.VisualBasic"].iter().any(|prefix| name.starts_with(prefix));
         self.core_is_framework && is_framework
     }
 

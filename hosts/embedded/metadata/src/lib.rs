@@ -42,7 +42,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use flags::{FieldFlags, GenericParamFlags, MethodFlags, MethodImplFlags, PInvokeFlags, TypeFlags};
 pub use module::Module;
 pub use names::TypeName;
-pub use pdb::{LocalName, Pdb, SourceLine};
+pub use pdb::{Document, LocalName, Pdb, SequencePoint, SourceLine};
 pub use signature::{ArrayShape, CallingConvention, MAX_SIGNATURE_DEPTH, MethodSignature, Primitive, Signature, Type};
 pub use tables::coded::*;
 pub use tables::rows::*;

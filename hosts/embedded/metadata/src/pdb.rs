@@ -24,6 +24,18 @@ pub struct SourceLine {
     pub line: u32,
 }
 
+/// One that is not hidden.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SequencePoint {
+    pub il_offset: u32,
+    pub document: Document,
+    pub line: u32,
+}
+
+/// A source file of one PDB.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Document(u32);
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LocalName<'a> {
     /// The operand of `ldloc`. Locals whose scopes do not overlap may share one.
@@ -86,47 +98,53 @@ impl Pdb {
 
     /// The line of the last sequence point, other than a hidden one, at or before the offset.
     pub fn source_line(&self, method: MethodDefId, il_offset: u32) -> Result<Option<SourceLine>> {
-        let id = MethodDebugId(method.0);
-        if !self.0.ids().contains(id) {
-            return Ok(None);
-        }
-        let row = self.0.get(id)?;
-        if row.sequence_points.is_empty() {
-            return Ok(None);
-        }
+        let found = self.sequence_points(method)?.into_iter().rfind(|point| point.il_offset <= il_offset);
+        found
+            .map(|point| Ok(SourceLine { document: self.document_name(point.document)?, line: point.line }))
+            .transpose()
+    }
+
+    /// In the order of the IL.
+    pub fn sequence_points(&self, method: MethodDefId) -> Result<Vec<SequencePoint>> {
+        let (id, mut points) = (MethodDebugId(method.0), Vec::new());
+        let row = self.0.ids().contains(id).then(|| self.0.get(id)).transpose()?;
+        let Some(row) = row.filter(|row| !row.sequence_points.is_empty()) else { return Ok(points) };
         let mut reader = self.0.reader(row.sequence_points, "a list of sequence points");
         let _local_signature = reader.compressed()?;
-        let mut document = row.document.map_or_else(|| reader.compressed().map(DocumentId), Ok)?;
+        let mut document = Document(row.document.map_or_else(|| reader.compressed(), |id| Ok(id.0))?);
 
         let mut offset: Option<u32> = None;
-        let mut found: Option<(DocumentId, u32)> = None;
         while reader.remaining() > 0 {
             let step = reader.compressed()?;
             if step == 0 && offset.is_some() {
-                document = DocumentId(reader.compressed()?);
+                document = Document(reader.compressed()?);
                 continue;
             }
-            if *offset.insert(offset.unwrap_or(0).saturating_add(step)) > il_offset {
-                break;
-            }
+            let il_offset = *offset.insert(offset.unwrap_or(0).saturating_add(step));
             // A signed number takes the same room as an unsigned one, so columns are skipped without regard to sign.
             let (lines, columns) = (reader.compressed()?, reader.compressed()?);
             if (lines, columns) == (0, 0) {
                 continue;
             }
-            let line = match found {
+            let line = match points.last() {
                 None => reader.compressed()?,
-                Some((_, previous)) => previous.saturating_add_signed(reader.compressed_signed()?),
+                Some(&SequencePoint { line, .. }) => line.saturating_add_signed(reader.compressed_signed()?),
             };
             let _column = reader.compressed()?;
-            found = Some((document, line));
+            points.push(SequencePoint { il_offset, document, line });
         }
-        found.map(|(document, line)| Ok(SourceLine { document: self.document_name(document)?, line })).transpose()
+        Ok(points)
     }
 
-    /// A name is a separator, then the blobs that it joins.
-    fn document_name(&self, document: DocumentId) -> Result<String> {
-        let mut reader = self.0.reader(self.0.get(document)?.name, "the name of a document");
+    /// The digest of the file's bytes as they were compiled. Compilers use SHA-256, or older ones SHA-1.
+    pub fn document_hash(&self, document: Document) -> Result<&[u8]> {
+        Ok(self.0.get(DocumentId(document.0))?.hash)
+    }
+
+    /// The path on the machine that compiled it.
+    pub fn document_name(&self, document: Document) -> Result<String> {
+        // It is stored as a separator, then the blobs that it joins.
+        let mut reader = self.0.reader(self.0.get(DocumentId(document.0))?.name, "the name of a document");
         let separator = Some(reader.u8()?).filter(|&byte| byte != 0);
         let mut name = Vec::new();
         while reader.remaining() > 0 {

@@ -33,19 +33,15 @@ pub(crate) struct CodeSpace {
 }
 
 impl CodeSpace {
-    pub fn new() -> io::Result<Self> {
-        // SAFETY: the file is new, and the name ends in a NUL.
-        let file =
-            unsafe { OwnedFd::from_raw_fd(checked(libc::memfd_create(c"thru-code".as_ptr(), libc::MFD_CLOEXEC))?) };
-        let file = std::fs::File::from(file);
-        file.set_len(BYTES as u64)?;
+    /// `perf` looks for names in its map only if the code lies in memory that belongs to no file.
+    pub fn new(is_for_perf: bool) -> io::Result<Self> {
         // Just below the runtime's own code, calls to its helpers need no jump in between. It is only a hint.
         let hint = (Self::new as *const () as usize & !0xf_ffff).saturating_sub(2 * BYTES);
-        let view = |hint: usize, protection| system::map(hint, BYTES, protection, libc::MAP_SHARED, file.as_raw_fd());
+        let [executable, writable] = if is_for_perf { anonymous_views(hint) } else { views_of_file(hint) }?;
         let owners = system::reserve(BYTES / GRANULE * size_of::<usize>())?;
         Ok(Self {
-            executable: view(hint, libc::PROT_READ | libc::PROT_EXEC)?.expose_provenance(),
-            writable: view(0, libc::PROT_READ | libc::PROT_WRITE)?.expose_provenance(),
+            executable: executable.expose_provenance(),
+            writable: writable.expose_provenance(),
             used: AtomicUsize::new(0),
             // SAFETY: the memory is zeroed, and is never freed.
             owners: unsafe { std::slice::from_raw_parts(owners.cast(), BYTES / GRANULE) },
@@ -110,5 +106,30 @@ impl CodeSpace {
         let owner = self.owners.get(address.wrapping_sub(self.executable) / GRANULE)?;
         // SAFETY: only `register` stores there.
         unsafe { owner.load(Ordering::Acquire).as_ref() }
+    }
+}
+
+fn views_of_file(hint: usize) -> io::Result<[*mut u8; 2]> {
+    // SAFETY: the file is new, and the name ends in a NUL.
+    let file = unsafe { OwnedFd::from_raw_fd(checked(libc::memfd_create(c"thru-code".as_ptr(), libc::MFD_CLOEXEC))?) };
+    let file = std::fs::File::from(file);
+    file.set_len(BYTES as u64)?;
+    let view = |hint: usize, protection| system::map(hint, BYTES, protection, libc::MAP_SHARED, file.as_raw_fd());
+    Ok([view(hint, libc::PROT_READ | libc::PROT_EXEC)?, view(0, libc::PROT_READ | libc::PROT_WRITE)?])
+}
+
+/// Not the default, as it needs a form of `mremap` that an emulator may lack.
+fn anonymous_views(hint: usize) -> io::Result<[*mut u8; 2]> {
+    let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+    let executable = system::map(hint, BYTES, libc::PROT_READ | libc::PROT_EXEC, flags, -1)?;
+    // SAFETY: an old size of zero asks for a second mapping of the same pages, and leaves the first as it is.
+    unsafe {
+        let writable = libc::mremap(executable.cast(), 0, BYTES, libc::MREMAP_MAYMOVE);
+        checked(if writable == libc::MAP_FAILED {
+            -1
+        } else {
+            libc::mprotect(writable, BYTES, libc::PROT_READ | libc::PROT_WRITE)
+        })?;
+        Ok([executable, writable.cast()])
     }
 }

@@ -19,6 +19,7 @@ mod methods;
 mod monitor;
 mod natives;
 mod object;
+mod perf_map;
 mod program;
 mod signals;
 mod statistics;
@@ -43,6 +44,7 @@ struct Runtime {
     config: Config,
     /// The program's path comes first.
     arguments: Vec<String>,
+    perf_map: Option<perf_map::PerfMap>,
     reporter: Reporter,
     code: code_space::CodeSpace,
     memory: memory::Memory,

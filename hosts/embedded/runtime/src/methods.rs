@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use disasm::Subject;
+use disasm::{Source, Subject};
 use jit::host::{Host, MethodHandle};
 use jit::output::CompiledMethod;
-use jit::{Backend, Decline, DeclineKind, MethodSelection, Options, Tier};
+use jit::{Backend, Decline, DeclineKind, Extras, MethodSelection, Options, Tier};
 use loader::{Compilation, Implementation, Method};
 
 use crate::arch::{self, Entered};
@@ -173,6 +173,7 @@ impl Request {
         let result = result.flatten().map(|compiled| &compiled.code);
         runtime.reporter.log(self, backend.name(), result.as_ref().map(|code| code.len()), start.elapsed());
         let code = result?;
+        runtime.perf_map.iter().for_each(|map| map.add(code, self));
         runtime.counts.compiled(self.method, code.len());
         self.method.state()[FINAL_CODE].store(code.start, Release);
         Ok(())
@@ -231,5 +232,11 @@ impl Subject for Request {
 
     fn eh_clauses(&self) -> u32 {
         self.method.clause_count() as u32
+    }
+
+    fn source(&self, extras: Extras) -> Source {
+        let module = self.method.assembly().metadata();
+        let mut describer = source::Describer::new(module, module.open_pdb().ok().flatten(), extras);
+        self.method.token().map(|token| describer.describe(token)).unwrap_or_default()
     }
 }

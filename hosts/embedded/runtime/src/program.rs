@@ -15,6 +15,7 @@ use crate::faults::{Failure, Fault, OrRaise};
 use crate::linking::Linker;
 use crate::memory::{self, Memory};
 use crate::object::Object;
+use crate::perf_map::PerfMap;
 use crate::world::{MAX_THREADS, lock};
 use crate::{Core, RUNTIME, Runtime, chain, helpers, runtime, signals, thread};
 
@@ -61,9 +62,10 @@ fn start(config: Config, arguments: Vec<String>) -> Result<&'static Runtime> {
     let options = heap::Options { limit: config.heap_limit as usize, stress: config.stress_gc };
     let runtime = Runtime {
         reporter: Reporter::open(&config).map_err(|message| anyhow!(message))?,
+        perf_map: config.perf_map.then(PerfMap::create).transpose()?,
+        code: CodeSpace::new(config.perf_map).context("cannot map memory for code")?,
         config,
         arguments,
-        code: CodeSpace::new().context("cannot map memory for code")?,
         memory: Memory::new(options).context("THRU_HEAP_LIMIT")?,
         world: Default::default(),
         counts: Default::default(),

@@ -26,7 +26,6 @@ impl Inputs {
             return Ok(assembly);
         }
         let module = Module::open(path)?;
-        ensure!(!module.is_reference_assembly()?, "it is a reference assembly, whose bodies are placeholders");
         let version = |module: &Module| module.get(ModuleDefId(1)).map(|row| row.version_id);
         let wanted = version(&module)?;
 

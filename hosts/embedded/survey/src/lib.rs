@@ -2,7 +2,6 @@
 //! is inert, so nothing of the input can run.
 #![forbid(unsafe_code)]
 
-mod bodies;
 mod constraints;
 mod inputs;
 mod instantiations;
@@ -11,7 +10,7 @@ mod subtypes;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use disasm::{Body, Job, Listed, Record, Refusal};
+use disasm::{Body, Job, Listed, Record, Refusal, Source};
 use jit::{Config, Options};
 use loader::{Assembly, ErrorKind, Method};
 use metadata::MethodDefId;
@@ -48,16 +47,16 @@ impl Compiler {
             Ok(methods) if methods.is_empty() => {
                 vec![refused(Refusal::new("not instantiated: no type fits the constraints"))]
             }
-            Ok(methods) => methods.into_iter().map(|method| self.record(method)).collect(),
+            Ok(methods) => methods.into_iter().map(|method| self.record(method, &body.source)).collect(),
             Err(error) => vec![refused(self.explain(assembly, &error))],
         });
         records.unwrap_or_else(|bug| vec![refused(bug.into())])
     }
 
-    fn record(&self, method: Method) -> Record {
+    fn record(&self, method: Method, source: &Source) -> Record {
         let (assembly, mut cause) = (method.assembly(), None);
         let mut record =
-            self.job.record(&self.configs, assembly.name(), &method.to_string(), |mut options: Options| {
+            self.job.record(&self.configs, (assembly.name(), &method.to_string(), source), |mut options: Options| {
                 // Not this machine's, so that a listing is the same everywhere.
                 (options.architecture, options.cpu.x86_64_v3) = (self.architecture, true);
                 let host = method.class().loader().host(true);
@@ -91,7 +90,7 @@ impl disasm::Compiler for Compiler {
         let listed = self.inputs.open(path).and_then(|assembly| {
             Ok(Listed {
                 name: assembly.name().to_owned(),
-                bodies: bodies::list(assembly.metadata())?,
+                bodies: source::bodies(assembly.metadata())?,
                 path: path.to_owned(),
             })
         });
@@ -100,9 +99,10 @@ impl disasm::Compiler for Compiler {
         Ok(listed.map_err(|error| error.to_string().trim_start_matches(&prefix).to_owned()))
     }
 
-    fn compile(&mut self, listed: &Listed, bodies: &[&Body]) -> Result<Vec<Vec<Record>>> {
+    fn compile(&mut self, listed: &Listed, bodies: &[Body], done: &(dyn Fn() + Sync)) -> Result<Vec<Vec<Record>>> {
         let assembly = self.inputs.open(&listed.path)?;
         let candidates = Candidates::new(assembly.loader());
-        Ok(self.threads.install(|| bodies.par_iter().map(|body| self.records(assembly, &candidates, body)).collect()))
+        let records = bodies.par_iter().map(|body| self.records(assembly, &candidates, body));
+        Ok(self.threads.install(|| records.inspect(|_| done()).collect()))
     }
 }

@@ -4,12 +4,13 @@ mod code;
 mod layout;
 
 use ir::Function;
-use lsra::{Allocation, Kind, Location, PReg};
+use lsra::{Allocation, Explanation, Kind, Location, PReg};
 
 use super::assembler::{Assembled, Assembler, Label};
 use super::builder::Lowered;
 use super::frame::{Frame, Steps};
 use super::inst::{Destination, FixedArgument, InstOf, Memory};
+use super::lives::Lives;
 use super::schedule::Schedule;
 use super::select::Selected;
 use super::{CodeLayout, Isa, Span, eh_table, gc_check, gc_map, notes};
@@ -87,7 +88,7 @@ pub(super) fn run<T: Emit>(
     function: &Function,
     schedule: &Schedule,
     (lowered, selected): (&Lowered<InstOf<T>>, &Selected),
-    allocation: &Allocation,
+    (allocation, explanation): (&Allocation, &Explanation),
     frame: &Frame,
     options: &Options,
 ) -> Result<CompiledMethod, Decline> {
@@ -121,6 +122,7 @@ pub(super) fn run<T: Emit>(
         },
     );
     let tables = layout.table_entries.iter().flat_map(|&label| done.label(label).to_le_bytes());
+    let lives = options.intervals.then(|| Lives::new(function, schedule, program, (allocation, explanation), &placed));
     let annotations = options.annotate.then(|| Annotations {
         blocks: notes::blocks(schedule, &placed),
         symbols: code
@@ -129,8 +131,8 @@ pub(super) fn run<T: Emit>(
             .map(|&(at, symbol)| (done.offset(at), selected.symbols[symbol as usize].name.clone()))
             .collect(),
         transfers: code.transfers.iter().map(|&(at, transfer)| (done.offset(at), transfer)).collect(),
-        locals: notes::locals(function, &lowered.origins, program, allocation, &frame.locals),
-        dump: String::new(),
+        locals: notes::locals(function, &lowered.origins, program, allocation, &frame.locals, lives.as_ref()),
+        ..Annotations::default()
     });
     let method = CompiledMethod {
         instruction_set: T::INSTRUCTION_SET,

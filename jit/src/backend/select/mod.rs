@@ -9,7 +9,7 @@ use ir::{Block, BlockData, Fault, Function, Op, Symbol, Terminator, Test, Type, 
 use lsra::{InstKind, Operand, PReg, RegSet, Role, ThrowPoint, VReg};
 
 use super::Isa;
-use super::builder::{Builder, Lowered, read, read_anywhere, read_from, write_to};
+use super::builder::{Builder, Lowered, read, read_anywhere, read_from, vreg_of_home, write_to};
 use super::inst::{Destination, FixedArgument, Inst, InstOf};
 use super::schedule::Schedule;
 use crate::host::Helpers;
@@ -129,10 +129,10 @@ fn select_op<T: Select>(s: &mut Selector<T>, op: &Op, dst: Option<Value>) -> Res
             let to = s.out.vreg(dst);
             s.assign(to, value);
         }
-        (&Op::Define(home, value), _) => s.assign(s.out.home(home), value),
+        (&Op::Define(home, value), _) => s.assign(vreg_of_home(home), value),
         (&Op::Reload(home), Some(dst)) => {
             let to = s.out.vreg(dst);
-            s.copy(to, s.out.home(home));
+            s.copy(to, vreg_of_home(home));
         }
         (&Op::NullCheck(address), _) => memory::null_check(s, address),
         (&Op::AddressOf(address), Some(dst)) => {

@@ -1,6 +1,5 @@
 //! A host with one static method, whose every type token names one struct and whose every call returns it.
 
-use crate::Decline;
 use crate::host::*;
 
 pub const PAIR: IlType = IlType::Struct(ClassHandle(1));
@@ -21,10 +20,6 @@ fn signature(parameters: &[IlType], result: Option<IlType>) -> Signature {
 
 fn code(address: u64) -> Result<EntryPoint> {
     Ok(EntryPoint::Direct(Symbol { address, near: true, name: String::new() }))
-}
-
-fn unknown<T>() -> Result<T> {
-    Err(Decline::new(crate::DeclineKind::Host, "the mock has no such token"))
 }
 
 impl Host for Mock {
@@ -78,86 +73,9 @@ impl Host for Mock {
         Ok(StructLayout { size: 16, alignment: 8, fields, ..StructLayout::default() })
     }
 
-    fn resolve_function_pointer(&self, _: Scope, _: Token, _: Option<Token>, _: bool) -> Result<FunctionPointer> {
-        unknown()
-    }
-
-    fn resolve_tail_call(&self, _: Scope, _: CallTarget, _: bool) -> Result<Option<TailCallPlan>> {
-        unknown()
-    }
-
-    fn resolve_native_call(&self, _: Scope, _: Token) -> Result<NativeCallPlan> {
-        unknown()
-    }
-
-    fn resolve_signature(&self, _: Scope, _: Token) -> Result<Signature> {
-        unknown()
-    }
-
-    fn delegate_constructor(
-        &self,
-        _: MethodHandle,
-        _: ClassHandle,
-        _: MethodHandle,
-    ) -> Result<Option<DelegateConstructor>> {
-        unknown()
-    }
-
-    fn resolve_field(&self, _: Scope, _: Token, _: FieldAccess) -> Result<FieldPlan> {
-        unknown()
-    }
-
-    fn initial_data(&self, _: FieldHandle) -> Result<Option<InitialData>> {
-        unknown()
-    }
-
-    fn string_literal(&self, _: Scope, _: Token) -> Result<ObjectConstant> {
-        unknown()
-    }
-
-    fn type_handle(&self, _: Scope, _: Token) -> Result<Lookup> {
-        unknown()
-    }
-
     fn resolve_new_array(&self, _: Scope, _: Token) -> Result<NewArrayPlan> {
         let class = Lookup::Constant(Symbol { address: 0x2000, near: true, name: String::new() });
         let plan = BumpPlan { buffer: -64, base_bytes: 16, element_bytes: 2 };
         Ok(NewArrayPlan { allocation: Allocation::Bump { entry: code(0x200)?, class, plan }, denied: None })
-    }
-
-    fn resolve_cast(&self, _: Scope, _: Token, _: bool) -> Result<CastPlan> {
-        unknown()
-    }
-
-    fn resolve_box(&self, _: Scope, _: Token) -> Result<BoxPlan> {
-        unknown()
-    }
-
-    fn resolve_unbox(&self, _: Scope, _: Token) -> Result<UnboxPlan> {
-        unknown()
-    }
-
-    fn resolve_token(&self, _: Scope, _: Token) -> Result<TokenPlan> {
-        unknown()
-    }
-
-    fn type_object(&self, _: ClassHandle) -> Result<Option<Symbol>> {
-        unknown()
-    }
-
-    fn typed_reference_class(&self) -> Result<ClassHandle> {
-        unknown()
-    }
-
-    fn class_traits(&self, _: ClassHandle) -> Result<ClassTraits> {
-        unknown()
-    }
-
-    fn types_equal(&self, _: ClassHandle, _: ClassHandle) -> Result<Option<bool>> {
-        unknown()
-    }
-
-    fn can_cast(&self, _: ClassHandle, _: ClassHandle) -> Result<Option<bool>> {
-        unknown()
     }
 }

@@ -36,6 +36,9 @@ pub struct Compilation {
 
 impl Compilation {
     pub(crate) fn new(loader: &'static Loader, with_names: bool) -> Self {
+        if loader.linker.is_inert() {
+            crate::dictionary::forget_listed_slots();
+        }
         Self { symbols: Symbols { loader, with_names }, root: Cell::new(None), errors: RefCell::default() }
     }
 

@@ -1,35 +1,17 @@
-//! Listing an assembly's method bodies. They are named from the metadata alone, so that one which does not load has a
-//! name too.
+//! Names from the metadata alone, so that what does not load has a name too.
 
-use disasm::Body;
 use metadata::{
-    GenericParam, MethodDef, MethodDefId, Module, Primitive, ResolutionScope, Result, Type, TypeDefOrRef, TypeName,
+    FieldId, GenericParam, MemberRefId, MemberRefParent, MethodDef, MethodDefId, MethodDefOrRef, MethodSpecId, Module,
+    Primitive, ResolutionScope, Result, Type, TypeDefOrRef, TypeName,
 };
 
 /// Damaged metadata can nest types in a cycle.
 const DEEPEST_NESTING: usize = 64;
 const LONGEST_SIGNATURE: usize = 4096;
 
-pub fn list(module: &Module) -> Result<Vec<Body>> {
-    let mut bodies = Vec::new();
-    for method in module.rows::<MethodDefId>() {
-        let method = method?;
-        if method.rva == 0 || !method.impl_flags.is_il() {
-            continue;
-        }
-        // A damaged body is still listed. Compiling it gives an account of the damage.
-        let token = method.id.token();
-        let name = name(module, &method).unwrap_or_else(|_| format!("<method 0x{token:08X}>"));
-        let clauses = module.body(method.id).ok().flatten().map_or(0, |body| body.clauses.len());
-        bodies.push(Body { token, method: name, eh_clauses: clauses as u32 });
-    }
-    Ok(bodies)
-}
-
 /// As in a listing, with type parameters in place of their arguments.
-fn name(module: &Module, method: &MethodDef) -> Result<String> {
-    let owner = module.method_owner(method.id)?;
-    let names = Names { module, of_class: module.generic_params(owner)?, of_method: module.generic_params(method.id)? };
+pub fn of_method(module: &Module, method: &MethodDef) -> Result<String> {
+    let (owner, names) = (module.method_owner(method.id)?, Names::within(module, method.id)?);
     let [of_class, of_method] =
         [&names.of_class, &names.of_method].map(|params| bracketed(params.iter().map(|param| param.name).collect()));
     let head = format!("{}{of_class}:{}{of_method}", names.definition(owner.into())?, method.name);
@@ -49,13 +31,62 @@ fn bracketed<Name: std::borrow::Borrow<str>>(names: Vec<Name>) -> String {
     if names.is_empty() { String::new() } else { format!("[{}]", names.join(",")) }
 }
 
-struct Names<'a> {
+/// Knows the type parameters of one method.
+pub struct Names<'a> {
     module: &'a Module,
     of_class: Vec<GenericParam<'a>>,
     of_method: Vec<GenericParam<'a>>,
 }
 
-impl Names<'_> {
+impl<'a> Names<'a> {
+    pub fn within(module: &'a Module, method: MethodDefId) -> Result<Self> {
+        let of_class = module.generic_params(module.method_owner(method)?)?;
+        Ok(Self { module, of_class, of_method: module.generic_params(method)? })
+    }
+
+    /// The type, field or method that an IL instruction names. `None` for any other token.
+    pub fn token(&self, token: u32) -> Result<Option<String>> {
+        let module = self.module;
+        Ok(Some(if let Some(ty) = TypeDefOrRef::from_token(token) {
+            self.class(ty)?
+        } else if let Some(field) = FieldId::from_token(token) {
+            format!("{}:{}", self.class(module.field_owner(field)?.into())?, module.get(field)?.name)
+        } else if let Some(method) = MethodDefId::from_token(token) {
+            self.member(MethodDefOrRef::MethodDef(method))?
+        } else if let Some(member) = MemberRefId::from_token(token) {
+            self.member(MethodDefOrRef::MemberRef(member))?
+        } else if let Some(spec) = MethodSpecId::from_token(token) {
+            self.member(module.get(spec)?.method)? + &bracketed(self.types(&module.method_spec_arguments(spec)?)?)
+        } else {
+            return Ok(None);
+        }))
+    }
+
+    fn member(&self, member: MethodDefOrRef) -> Result<String> {
+        let module = self.module;
+        let (class, name): (Option<TypeDefOrRef>, &str) = match member {
+            MethodDefOrRef::MethodDef(id) => (Some(module.method_owner(id)?.into()), module.get(id)?.name),
+            MethodDefOrRef::MemberRef(id) => {
+                let member = module.get(id)?;
+                let class = match member.parent {
+                    MemberRefParent::TypeDef(id) => Some(id.into()),
+                    MemberRefParent::TypeRef(id) => Some(id.into()),
+                    MemberRefParent::TypeSpec(id) => Some(id.into()),
+                    _ => None,
+                };
+                (class, member.name)
+            }
+        };
+        class.map_or_else(|| Ok(name.to_owned()), |class| Ok(format!("{}:{name}", self.class(class)?)))
+    }
+
+    pub fn class(&self, class: TypeDefOrRef) -> Result<String> {
+        match class {
+            TypeDefOrRef::TypeSpec(spec) => self.ty(&self.module.type_spec(spec)?),
+            _ => self.definition(class),
+        }
+    }
+
     fn types(&self, types: &[Type]) -> Result<Vec<String>> {
         types.iter().map(|ty| self.ty(ty)).collect()
     }
