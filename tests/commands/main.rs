@@ -1,7 +1,9 @@
 //! The `thru` and `jitdiff` commands, from outside.
 
+mod bad_code;
 mod baselines;
 mod browser;
+mod code_memory;
 mod compilers;
 #[cfg(feature = "cranelift")]
 mod cranelift;

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{project_path, run_tool};
+use crate::{project_path, run_tool, target_folder};
 
 const COMMANDS: [&str; 2] = ["thru", "jitdiff"];
 const DOCUMENTS: [&str; 4] = ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "docs"];
@@ -14,7 +14,7 @@ const DOCUMENTS: [&str; 4] = ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "doc
 /// Builds the commands for this machine, and packs them with the manual into a file in `folder`. They hold the plug-in
 /// and the core library, and so need nothing beside them.
 pub fn archive(folder: &Path) -> Result<PathBuf> {
-    let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| Ok(project_path("target")), std::path::absolute)?;
+    let target = target_folder()?;
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--release", "--locked", "--package", "thrujit-cli", "--target-dir"]).arg(&target);
     ensure!(cargo.current_dir(project_path(".")).status()?.success(), "the commands did not build");

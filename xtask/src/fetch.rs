@@ -13,6 +13,8 @@ use crate::run_tool;
 
 pub const SDK_VERSION: &str = "10.0.100";
 const RUNTIME_VERSION: &str = "10.0.0";
+/// 10.0.0 skips handlers when a finally that was called directly throws, as each is in unoptimised code.
+const REFERENCE_VERSION: &str = "10.0.12";
 const MONO_VERSION: &str = "6.12.0.199";
 const WRK_VERSION: &str = "4.2.0";
 
@@ -26,6 +28,15 @@ pub fn sdk() -> Result<()> {
     );
     let channels: [Channel; 2] = [("conda-forge", sdk_from_conda), ("Microsoft", sdk_from_microsoft)];
     fetch("the .NET SDK", &Install::cached_root()?, &channels, &advice)
+}
+
+/// The folder of a .NET runtime whose unoptimised code the fuzzer can trust.
+pub fn reference_runtime() -> Result<PathBuf> {
+    let link = cache_folder()?.join("reference-dotnet");
+    let advice = format!("Unpack the .NET runtime {REFERENCE_VERSION} or a later 10.0 as {}.", link.display());
+    let channels: [Channel; 2] = [("conda-forge", reference_from_conda), ("Microsoft", reference_from_microsoft)];
+    fetch("the reference runtime", &link, &channels, &advice)?;
+    Ok(link.canonicalize()?)
 }
 
 pub fn ilasm() -> Result<PathBuf> {
@@ -83,8 +94,23 @@ pub(crate) fn fetch(what: &str, link: &Path, channels: &[Channel], advice: &str)
 }
 
 fn sdk_from_microsoft(folder: &Path) -> Result<PathBuf> {
-    let file = format!("dotnet-sdk-{SDK_VERSION}-{}.tar.gz", runtime_identifier());
-    let archive = download(&format!("https://builds.dotnet.microsoft.com/dotnet/Sdk/{SDK_VERSION}/{file}"), folder)?;
+    from_microsoft(&format!("Sdk/{SDK_VERSION}/dotnet-sdk-{SDK_VERSION}"), folder)
+}
+
+fn reference_from_microsoft(folder: &Path) -> Result<PathBuf> {
+    from_microsoft(&format!("Runtime/{REFERENCE_VERSION}/dotnet-runtime-{REFERENCE_VERSION}"), folder)
+}
+
+fn reference_from_conda(folder: &Path) -> Result<PathBuf> {
+    conda(folder, &[format!("dotnet-runtime={REFERENCE_VERSION}")])?;
+    Ok(folder.join("lib/dotnet"))
+}
+
+fn from_microsoft(package: &str, folder: &Path) -> Result<PathBuf> {
+    let archive = download(
+        &format!("https://builds.dotnet.microsoft.com/dotnet/{package}-{}.tar.gz", runtime_identifier()),
+        folder,
+    )?;
     run_tool(Command::new("tar").arg("-xzf").arg(&archive).arg("-C").arg(folder))?;
     fs::remove_file(archive)?;
     Ok(folder.to_owned())

@@ -4,6 +4,7 @@
 mod aarch64;
 mod dist;
 mod fetch;
+mod parsers;
 mod prebuilt;
 mod programs;
 mod sdk;
@@ -15,7 +16,8 @@ use anyhow::{Context, Result, ensure};
 
 pub use aarch64::EmulatedRuntime;
 pub use dist::archive;
-pub use fetch::{chromium, mcs, wrk};
+pub use fetch::{chromium, mcs, reference_runtime, wrk};
+pub use parsers::{PARSERS, fuzz_parsers};
 pub use prebuilt::{PREBUILT, Prebuilt, sources_under};
 pub use programs::Program;
 pub use sdk::{Sdk, Source};
@@ -23,6 +25,11 @@ pub use sdk::{Sdk, Source};
 /// A path in the checkout.
 pub fn project_path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(relative)
+}
+
+/// Where cargo builds.
+pub fn target_folder() -> Result<PathBuf> {
+    Ok(std::env::var_os("CARGO_TARGET_DIR").map_or_else(|| Ok(project_path("target")), std::path::absolute)?)
 }
 
 /// Runs a tool and returns its stdout. A failure carries all that the tool printed.

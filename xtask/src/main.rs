@@ -6,7 +6,7 @@ use std::{fs, thread};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use xtask::{PREBUILT, Program, Sdk};
+use xtask::{PARSERS, PREBUILT, Program, Sdk};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -15,6 +15,14 @@ enum Task {
     Dist {
         #[arg(default_value = "target/dist")]
         folder: PathBuf,
+    },
+    /// Fuzz the parsers with libFuzzer, one after the other
+    Parsers {
+        /// For each target
+        #[arg(long, default_value = "600")]
+        seconds: u32,
+        #[arg(default_values = PARSERS, value_parser = PARSERS)]
+        targets: Vec<String>,
     },
     /// Rebuild the assemblies that are checked in
     Prebuilt,
@@ -34,6 +42,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Dist { folder } => xtask::archive(&folder).map(|archive| println!("{}", archive.display())),
+        Task::Parsers { seconds, targets } => xtask::fuzz_parsers(&Sdk::find_or_fetch()?, &targets, seconds),
         Task::Prebuilt => {
             let sdk = Sdk::find_or_fetch()?;
             PREBUILT.iter().try_for_each(|prebuilt| prebuilt.rebuild(&sdk))

@@ -96,26 +96,30 @@ impl Sdk {
         (name, sources, flags, CSC_FLAGS, RUNTIME_CONFIG, self.sdk.file_name()).hash(&mut hasher);
         let builds = cache_folder()?.join("builds");
         let folder = builds.join(format!("{name}-{:016x}", hasher.finish()));
-        let assembly = format!("{name}.dll");
 
         fs::create_dir_all(&builds)?;
         let lock = fs::File::create(folder.with_added_extension("lock"))?;
         lock.lock()?;
         if !folder.exists() {
             let draft = tempfile::tempdir_in(&builds)?;
-            for source in sources {
-                let path = draft.path().join(&source.name);
-                fs::create_dir_all(path.parent().unwrap_or(draft.path()))?;
-                fs::write(path, &source.text)?;
-            }
-            let is_il = sources.iter().any(|source| source.name.ends_with(".il"));
-            let mut compiler = if is_il { ilasm(&assembly)? } else { self.csc(&assembly, flags)? };
-            compiler.args(sources.iter().map(|source| &source.name)).current_dir(draft.path());
-            run_tool(&mut compiler).with_context(|| format!("cannot compile {name}"))?;
-            fs::write(draft.path().join(format!("{name}.runtimeconfig.json")), RUNTIME_CONFIG)?;
+            self.compile_in(draft.path(), name, sources, flags)?;
             fs::rename(draft.path(), &folder)?;
         }
-        Ok(folder.join(assembly))
+        Ok(folder.join(format!("{name}.dll")))
+    }
+
+    /// As [`Self::compile_with`], past the cache. The sources are written into the folder too.
+    pub fn compile_in(&self, folder: &Path, name: &str, sources: &[Source], flags: &[&str]) -> Result<()> {
+        for source in sources {
+            let path = folder.join(&source.name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            fs::write(path, &source.text)?;
+        }
+        let (assembly, is_il) = (format!("{name}.dll"), sources.iter().any(|source| source.name.ends_with(".il")));
+        let mut compiler = if is_il { ilasm(&assembly)? } else { self.csc(&assembly, flags)? };
+        compiler.args(sources.iter().map(|source| &source.name)).current_dir(folder);
+        run_tool(&mut compiler).with_context(|| format!("cannot compile {name}"))?;
+        Ok(fs::write(folder.join(format!("{name}.runtimeconfig.json")), RUNTIME_CONFIG)?)
     }
 
     fn csc(&self, assembly: &str, flags: &[&str]) -> Result<Command> {

@@ -29,6 +29,7 @@ mod intrinsics;
 mod invoke;
 mod join;
 mod layouts;
+mod limits;
 mod lookup;
 mod method;
 mod outline;
@@ -52,10 +53,8 @@ use variables::Variables;
 
 use crate::host::{Host, MethodHandle};
 use crate::target::Target;
-use crate::{Decline, DeclineKind, Options, fold};
+use crate::{Decline, Options, fold};
 
-/// The largest method that compilers are known to emit has a hundredth of this.
-const MAX_IL_BYTES: usize = 16 << 20;
 /// Each costs another reading of the method.
 const MAX_WIDENINGS: usize = 32;
 
@@ -71,10 +70,11 @@ pub(crate) fn import_with(
 ) -> Result<ir::Function, Decline> {
     Target::require(options)?;
     let body = host.method_body(method, None)?;
-    if body.il.len() > MAX_IL_BYTES {
-        return Err(Decline::new(DeclineKind::Limit, "more than 16 MiB of IL"));
-    }
+    limits::check_body(&body)?;
     let root = Method::new(host, body)?;
+    if is_for_target {
+        limits::check_for_compiler(&root.outline)?;
+    }
     let mut widenings = Widenings::new();
     loop {
         let mut builder = Builder::new(host, options, Inliner::new(method, root.body.il.len()));

@@ -3,12 +3,12 @@
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::install::{MAJOR, RUNTIME, major, versions};
 use crate::{Install, cache_folder};
@@ -39,6 +39,7 @@ impl PrivateRoot {
     /// Finds or makes the root for this plug-in and this install.
     pub fn of(install: &Install) -> Result<Self> {
         let roots = cache_folder()?.join("roots");
+        claim(&roots).with_context(|| format!("cannot use {} (XDG_CACHE_HOME moves it)", roots.display()))?;
         let path = roots.join(key(install));
         if path.exists() {
             // A read-only cache still works: it is never pruned either.
@@ -75,6 +76,18 @@ impl PrivateRoot {
     }
 }
 
+/// Programs load code from the roots, so no other user may have a hand in that folder.
+fn claim(roots: &Path) -> Result<()> {
+    const OWNER_ONLY: u32 = 0o700;
+    fs::DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(roots)?;
+    let folder = roots.metadata()?;
+    ensure!(folder.uid() == fs::metadata("/proc/self")?.uid(), "it belongs to another user");
+    ensure!(folder.mode() & 0o022 == 0, "other users can write to it: delete it");
+    // A read-only cache stays as it is.
+    _ = fs::set_permissions(roots, fs::Permissions::from_mode(folder.mode() & OWNER_ONLY));
+    Ok(())
+}
+
 /// Changes with the plug-in, and whenever a version is added to the install, removed or replaced.
 fn key(install: &Install) -> String {
     let mut hasher = DefaultHasher::new();
@@ -91,7 +104,6 @@ fn key(install: &Install) -> String {
 
 /// Builds the root under another name and then renames it, so that no process sees half of one.
 fn create(install: &Install, roots: &Path, path: &Path) -> io::Result<()> {
-    fs::create_dir_all(roots)?;
     let draft = tempfile::tempdir_in(roots)?;
     mirror(install, draft.path())?;
     match fs::rename(draft.path(), path) {
