@@ -84,8 +84,10 @@ impl<'a> Programs<'a> {
         let program = if column.on_twin { &self.twin } else { &self.with_handlers };
         let (mut command, log) = self.runtimes.command(&column.compiler, program)?;
         let output = run_tool(command.args(rows.clone().map(|(_, kernel)| &kernel.name)))?;
-        let log = log.lines()?;
+        let mut log = log.lines()?;
         times.add(&column.compiler, &log);
+        let (native, rows): (Vec<_>, Vec<_>) = rows.partition(|(_, kernel)| is_beyond_cranelift(&log, kernel));
+        log.retain(|line| !native.iter().any(|(_, kernel)| kernel.is_own_method(&line.method)));
 
         let mut samples = Vec::new();
         for (row, kernel) in rows {
@@ -105,6 +107,12 @@ impl<'a> Programs<'a> {
         }
         Ok(samples)
     }
+}
+
+/// A method with `localloc` goes to the native back end, so its time would not be Cranelift's.
+fn is_beyond_cranelift(log: &[LogLine], kernel: &Kernel) -> bool {
+    let requests = log.iter().filter(|line| line.backend == CRANELIFT && kernel.is_own_method(&line.method));
+    requests.filter_map(decline).any(|reason| reason.contains("localloc"))
 }
 
 fn is_only_interpreted(log: &[LogLine], kernel: &Kernel) -> bool {
@@ -191,5 +199,13 @@ mod tests {
         assert_eq!(check("real_sum", DEFAULT, &[("Sum", "no gain: it has no loop")]), Some(false));
         assert_eq!(check("real_sum", DEFAULT, &[("Sum", "unsupported")]), None);
         assert_eq!(check("real_sum", "lazy", &[]), None);
+    }
+
+    #[test]
+    fn only_localloc_in_its_own_method_takes_a_kernel_from_cranelift() {
+        let is_beyond = |method, reason| is_beyond_cranelift(&[line(method, reason, CRANELIFT)], &kernel("real_sum"));
+        assert!(is_beyond("Sum", "unsupported: localloc"));
+        assert!(!is_beyond("Sum", "") && !is_beyond("Sum", "internal error"));
+        assert!(!is_beyond("Other", "unsupported: localloc"));
     }
 }
