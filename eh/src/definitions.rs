@@ -38,20 +38,20 @@ pub fn remove_unseen_definitions(function: &mut Function, graph: &FlowGraph) -> 
         flow.successors(function, block).iter().for_each(|&next| _ = live.union_with(liveness.live_in(next)));
         let data = &mut function.blocks[block];
         let observed = flow.handler_set(data.region).map(|set| liveness.observed(set));
-        observed
-            .filter(|_| data.terminator.resumes_dispatch())
-            .into_iter()
-            .for_each(|observed| _ = live.union_with(observed));
+        if let Some(observed) = observed.filter(|_| data.terminator.resumes_dispatch()) {
+            live.union_with(observed);
+        }
         let count = data.insts.len();
         data.insts.reverse();
         data.insts.retain(|inst| {
-            observed.filter(|_| inst.op.may_throw()).into_iter().for_each(|observed| _ = live.union_with(observed));
+            if let Some(observed) = observed.filter(|_| inst.op.may_throw()) {
+                live.union_with(observed);
+            }
             homes.for_each_read(inst, |home| _ = live.insert(home));
-            homes.written(inst).is_none_or(|home| {
-                let is_seen = live.contains(home);
-                live.remove(home);
-                is_seen
-            })
+            let Some(home) = homes.written(inst) else { return true };
+            let is_seen = live.contains(home);
+            live.remove(home);
+            is_seen
         });
         data.insts.reverse();
         has_removed |= data.insts.len() != count;

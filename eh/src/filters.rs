@@ -67,7 +67,9 @@ fn exposed(function: &Function, blocks: &[Block], of: Region) -> Vec<Value> {
                 for inst in &data.insts {
                     inst.op.for_each_use(|value| is_shared[value] = true);
                     let is_constant = matches!(inst.op, Op::Copy(source) if !function.is_variable(source));
-                    inst.dst.into_iter().for_each(|dst| is_shared[dst] |= !is_constant);
+                    if let Some(dst) = inst.dst {
+                        is_shared[dst] |= !is_constant;
+                    }
                 }
                 data.terminator.for_each_use(|value| is_shared[value] = true);
             }

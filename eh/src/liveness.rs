@@ -35,7 +35,9 @@ impl Variables {
             };
             for inst in &function.blocks[block].insts {
                 inst.op.for_each_use(|value| read(value, &assigned_in));
-                inst.dst.into_iter().for_each(|dst| assigned_in[dst.index()] = Some(block));
+                if let Some(dst) = inst.dst {
+                    assigned_in[dst.index()] = Some(block);
+                }
             }
             function.blocks[block].terminator.for_each_use(|value| read(value, &assigned_in));
         }
@@ -129,17 +131,24 @@ fn summarise(
     let mut written = BitSet::new(tracked.count());
     let mut handlers = flow.handler_set(data.region);
     let mut first_throw = None;
+    let mut note_read = |number: usize, written: &BitSet| {
+        if !written.contains(number) {
+            read.insert(number);
+        }
+    };
     for inst in &data.insts {
         // An operation that throws has not written its destination.
         if let Some(set) = handlers.take_if(|_| inst.op.may_throw()) {
             first_throw = Some((set, written.clone()));
         }
-        tracked.for_each_read(inst, |number| _ = written.contains(number) || read.insert(number));
-        tracked.written(inst).into_iter().for_each(|number| _ = written.insert(number));
+        tracked.for_each_read(inst, |number| note_read(number, &written));
+        if let Some(number) = tracked.written(inst) {
+            written.insert(number);
+        }
     }
     if let Some(set) = handlers.filter(|_| data.terminator.resumes_dispatch()) {
         first_throw = Some((set, written.clone()));
     }
-    tracked.for_each_final_read(&data.terminator, |number| _ = written.contains(number) || read.insert(number));
+    tracked.for_each_final_read(&data.terminator, |number| note_read(number, &written));
     Summary { block, successors: flow.successors(function, block), written, first_throw }
 }

@@ -34,6 +34,10 @@ impl Code {
         Self { can_rise: true, ..self }
     }
 
+    pub fn has_any(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.text.contains(word)) || self.parts.iter().any(|part| part.has_any(words))
+    }
+
     /// Each text that one step makes of it. All are valid where this is.
     pub fn simplifications(&self) -> Vec<Self> {
         let mut simpler: Vec<Self> = self.stand_in.map(Self::from).into_iter().collect();

@@ -15,6 +15,8 @@ const CONVERSIONS: &str = "conv.i1 | conv.u1 | conv.i2 | conv.u2 | conv.ovf.i1 |
 const OPERATIONS: &str = "add | add | sub | mul | and | or | xor | add.ovf | add.ovf.un | sub.ovf | sub.ovf.un | mul.ovf | \
     mul.ovf.un | div | div.un | rem | rem.un | ceq | clt | cgt.un | ldc.i4 31 and shl | ldc.i4 31 and shr.un";
 const SEE: &str = " call void [Support]Support::See(int64)\n";
+const SEE_WITHOUT_CALL: &str =
+    " conv.i4 ldsfld int32 [Support]Support::Cell ldc.i4 31 mul add stsfld int32 [Support]Support::Cell\n";
 const SEE_NODE: &str = "ldarg o call void [Support]Support::See(class [Support]Node)\n";
 const SIGNATURE: &str = "(int32[] a, int32[] b, class [Support]Node o, int32 p, int32 q)";
 const MOST_NESTING: usize = 4;
@@ -33,6 +35,8 @@ struct Generator {
     locals: usize,
     labels: usize,
     statements_left: usize,
+    /// A try with no call is where `lazy` stores in stubs only, and where what a filter writes stays in registers.
+    is_call_free: bool,
 }
 
 pub fn body(seed: u64) -> Code {
@@ -40,7 +44,8 @@ pub fn body(seed: u64) -> Code {
     let locals = dice.pick(&[2, 3, 6, 18]);
     let declared: String = (0..locals).map(|number| format!("{} v{number}, ", dice.word(TYPES))).collect();
     let statements_left = dice.pick(&[6, 12, 20, 32]);
-    let mut generator = Generator { dice, locals, labels: 0, statements_left };
+    let is_call_free = dice.percent(25);
+    let mut generator = Generator { dice, locals, labels: 0, statements_left, is_call_free };
     let exits = Exits { forward: vec!["leave done".to_owned()], backward: Vec::new() };
     code![
         format!(".maxstack 32\n.locals init ({declared}int64 wide, float32 real, int32 fuel)\nldc.i4 24 stloc fuel\n"),
@@ -84,7 +89,21 @@ impl Generator {
         }
     }
 
+    /// Tries `make` until it gives what is allowed in this method.
+    fn allowed(&mut self, make: impl Fn(&mut Self) -> Code) -> Code {
+        loop {
+            let code = make(self);
+            if !self.is_call_free || !code.has_any(&["call", "newobj"]) {
+                return code;
+            }
+        }
+    }
+
     fn int(&mut self, depth: usize) -> Code {
+        self.allowed(|this| this.any_int(depth))
+    }
+
+    fn any_int(&mut self, depth: usize) -> Code {
         let inner = depth.saturating_sub(1);
         let expression = match self.dice.below(if depth == 0 { 4 } else { 20 }) {
             0 => code!["ldc.i4 ", self.dice.word(CONSTANTS)],
@@ -125,7 +144,8 @@ impl Generator {
         let chance = self.dice.pick(&[20, 50, 90]);
         let others = ["ldarg p conv.i8", "ldarg q conv.i8", "ldloc wide", "ldloc real conv.i8"].map(str::to_owned);
         let loads = (0..self.locals).map(|number| format!("ldloc v{number} conv.i8")).chain(others);
-        let looks = loads.map(|load| load + SEE).chain([SEE_NODE.to_owned()]).filter(|_| self.dice.percent(chance));
+        let (see, node) = if self.is_call_free { (SEE_WITHOUT_CALL, None) } else { (SEE, Some(SEE_NODE.to_owned())) };
+        let looks = loads.map(|load| load + see).chain(node).filter(|_| self.dice.percent(chance));
         Code::join(looks.map(|look| code![look].optional())).optional()
     }
 
@@ -141,7 +161,7 @@ impl Generator {
         let (inner, [first, second, end]) = (depth - 1, [(); 3].map(|()| self.label()));
         match self.dice.below(100) {
             0..35 => self.simple(),
-            35..48 => code![self.branch(1, &end), self.exit(exits, &end), "\n", end, ": nop\n"],
+            35..48 => code![self.branch(1, &end), self.allowed(|this| this.exit(exits, &end)), "\n", end, ": nop\n"],
             48..55 => code![
                 self.int(1),
                 format!("ldc.i4.3 and switch ({second}, {end}, {first})\n{first}: "),
@@ -175,6 +195,10 @@ impl Generator {
     }
 
     fn simple(&mut self) -> Code {
+        self.allowed(Self::any_simple)
+    }
+
+    fn any_simple(&mut self) -> Code {
         let statement = match self.dice.below(14) {
             0..=6 => code![self.int(2), "st", self.variable()],
             // The old value waits on the stack while the variable changes.

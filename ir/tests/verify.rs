@@ -19,7 +19,7 @@ fn entities_exist() {
     refuses("a slot has no layout", &[("slot1 = layout1", "slot1 = layout2")]);
     refuses("a block has no region", &[("block7 in region7", "block7 in region9")]);
     refuses("a called finally does not exist", &[("callfinally region5", "callfinally region9")]);
-    refuses("a value names something", &[("&slot1", "&slot3"), ("dispatch symbol0", "dispatch symbol1")]);
+    refuses("a value names something", &[("&slot1", "&slot4"), ("dispatch symbol0", "dispatch symbol1")]);
     refuses("wrong types", &[("zeroblock layout1", "zeroblock layout2"), ("reload home0", "reload home1")]);
     refuses("a parameter or result has no layout", &[("-> layout0 this", "-> layout2 this")]);
     refuses("a phi names a home", &[("v4) home0", "v4) home1")]);

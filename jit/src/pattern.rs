@@ -9,6 +9,8 @@ use std::fmt;
 use wildmatch::WildMatch;
 
 const SUGGESTIONS: usize = 5;
+/// The dots that a method's own name may have, as that of an explicit implementation does. Each costs a copy of the pattern.
+const MAX_DOTS_IN_METHOD: usize = 32;
 
 /// A list of patterns, which selects the methods that any of them matches.
 #[derive(Clone, Debug, Default)]
@@ -81,11 +83,15 @@ impl Pattern {
             |class: Option<&str>, method| Reading { class: class.map(WildMatch::new), method: WildMatch::new(method) };
         let readings = match split_outside_brackets(head, ':') {
             Some((class, method)) => vec![reading(Some(class), method.trim_start_matches(':'))],
-            None => outside_brackets(head)
-                .filter(|&(at, letter)| letter == '.' && at > 0)
-                .map(|(at, _)| reading(Some(&head[..at]), &head[at + 1..]))
-                .chain([reading(None, head)])
-                .collect(),
+            None => {
+                let dots: Vec<(usize, char)> =
+                    outside_brackets(head).filter(|&(at, letter)| letter == '.' && at > 0).collect();
+                let last_dots = dots.iter().rev().take(MAX_DOTS_IN_METHOD + 1);
+                last_dots
+                    .map(|&(at, _)| reading(Some(&head[..at]), &head[at + 1..]))
+                    .chain([reading(None, head)])
+                    .collect()
+            }
         };
         Self { text: text.to_owned(), assembly, readings, arguments: arguments.map(WildMatch::new) }
     }
@@ -301,6 +307,14 @@ mod tests {
         );
         let explicit = "C:N.IMap<K,V[]>.Add(int):this";
         check(explicit, &[explicit, "N.IMap<K,V[]>.Add", "*.Add", "C:*Add"], &["Add"]);
+    }
+
+    #[test]
+    fn the_size_of_a_pattern_goes_by_its_length() {
+        let class = "N.".repeat(60_000) + "C";
+        let patterns = Patterns::parse(&format!("{class}.I.M"));
+        assert!(patterns.0[0].readings.len() < 100);
+        assert!(patterns.matches("App", &format!("{class}:I.M()")));
     }
 
     #[test]

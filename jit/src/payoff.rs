@@ -80,5 +80,8 @@ pub(crate) fn require_gain(function: &Function) -> Result<(), Decline> {
 }
 
 fn is_direct(function: &Function, callee: Callee) -> bool {
-    matches!(callee, Callee::Code(target) | Callee::Cell(target, _) if matches!(function.values[target].kind, ValueKind::Symbol(_)))
+    match callee {
+        Callee::Code(target) | Callee::Cell(target, _) => matches!(function.values[target].kind, ValueKind::Symbol(_)),
+        Callee::Dispatch(_) => false,
+    }
 }

@@ -110,7 +110,10 @@ fn place_phis(
                 match (liveness.live_in(join).contains(number), flow.is_entry(join)) {
                     (false, _) => {}
                     (true, false) => phis[join].push(variables.values[number]),
-                    (true, true) => _ = (plan.reloads[join].insert(number), plan.homed.insert(number)),
+                    (true, true) => {
+                        plan.reloads[join].insert(number);
+                        plan.homed.insert(number);
+                    }
                 }
             }
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::intervals::{Intervals, def_position, use_position};
 use crate::liveness::Liveness;
-use crate::scan::RegisterMap;
+use crate::scan::{RegisterMap, register_in};
 use crate::{PReg, Program, VReg};
 
 #[derive(Clone, Debug, Default)]
@@ -92,8 +92,7 @@ impl Journal {
         let mut pieces: Vec<(Range<u32>, Option<PReg>)> = Vec::new();
         for range in intervals.ranges(vreg) {
             for inst in range.start / 2..range.end.div_ceil(2) {
-                let held = |map: &RegisterMap| map.iter().find(|(held, _)| *held == vreg).map(|&(_, at)| at);
-                let [before, after] = self.maps[inst as usize].each_ref().map(held);
+                let [before, after] = self.maps[inst as usize].each_ref().map(|map| register_in(map, vreg));
                 let lives_on = range.end > use_position(inst + 1) || range.start == def_position(inst);
                 let register = if lives_on { after } else { after.or(before) };
                 match pieces.last_mut() {

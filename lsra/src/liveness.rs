@@ -107,7 +107,9 @@ impl Liveness {
     /// The references whose homes must be valid throughout the blocks that name a handler set.
     pub fn held_columns(&self, set: Option<u32>) -> SparseSet {
         let mut held = SparseSet::default();
-        set.into_iter().for_each(|set| _ = held.union_among(&self.observed[set as usize], &self.held));
+        if let Some(set) = set {
+            held.union_among(&self.observed[set as usize], &self.held);
+        }
         held
     }
 

@@ -2,13 +2,9 @@
 
 use crate::liveness::Liveness;
 use crate::moves::ParallelMoves;
-use crate::scan::{RegisterMap, Scanned};
+use crate::scan::{Scanned, register_in};
 use crate::stores::{Action, Need, Step};
-use crate::{PReg, Program, Stage, VReg};
-
-fn register_in(map: &RegisterMap, vreg: VReg) -> Option<PReg> {
-    map.iter().find(|(held, _)| *held == vreg).map(|&(_, register)| register)
-}
+use crate::{Program, Stage};
 
 pub(crate) fn join_edges(program: &Program, liveness: &Liveness, scanned: &mut Scanned) {
     for (index, block) in program.blocks.iter().enumerate() {

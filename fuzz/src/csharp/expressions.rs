@@ -7,6 +7,10 @@ const CONSTANTS: &str = "0 | 1 | 2 | 3 | 7 | 8 | 31 | 255 | 1000 | 65535 | -1 | 
 
 impl Generator {
     pub fn int(&mut self, depth: usize) -> Code {
+        self.allowed(|this| this.any_int(depth))
+    }
+
+    fn any_int(&mut self, depth: usize) -> Code {
         if depth == 0 || self.dice.percent(22) {
             return self.leaf();
         }

@@ -21,6 +21,8 @@ const EXCEPTIONS: [&str; 8] = [
 const OTHER_LOCALS: &str =
     "Small small = new() { Link = o }; Large large = new() { Link = o }; Floats floats = default;
 scoped ref int r = ref Cell; int fuel = 6;\n";
+/// What shows that a text has a call.
+const CALLS: [&str; 9] = ["Called", "Unwinding", "Recovering", "Inlined", "Guarded", "Many", "Make", "See", "new "];
 const MOST_NESTING: usize = 4;
 const MOST_LOOP_NESTING: usize = 2;
 
@@ -47,6 +49,8 @@ struct Generator {
     loops: usize,
     labels: usize,
     statements_left: usize,
+    /// A try with no call is where `lazy` stores in stubs only, and where what a filter writes stays in registers.
+    is_call_free: bool,
 }
 
 pub fn body(seed: u64) -> Code {
@@ -54,7 +58,8 @@ pub fn body(seed: u64) -> Code {
     let count = dice.pick(&[2, 3, 5, 8, 22]);
     let locals = (0..count).map(|number| Local { name: format!("v{number}"), ty: dice.word(TYPES) }).collect();
     let statements_left = dice.pick(&[6, 12, 20, 36]);
-    let mut generator = Generator { dice, locals, counters: Vec::new(), loops: 0, labels: 0, statements_left };
+    let (counters, is_call_free) = (Vec::new(), dice.percent(12));
+    let mut generator = Generator { dice, locals, counters, loops: 0, labels: 0, statements_left, is_call_free };
 
     let exits = Exits::default();
     let mut body = code![generator.guarded(MOST_NESTING, &exits).optional(), generator.block(MOST_NESTING, &exits)];
@@ -83,6 +88,41 @@ impl Generator {
         self.dice.pick(&self.locals)
     }
 
+    /// Tries `make` until it gives what is allowed at this place.
+    fn allowed(&mut self, make: impl Fn(&mut Self) -> Code) -> Code {
+        loop {
+            let code = make(self);
+            if !self.is_call_free || !code.has_any(&CALLS) {
+                return code;
+            }
+        }
+    }
+
+    fn without_calls(&mut self, make: impl FnOnce(&mut Self) -> Code) -> Code {
+        let was_call_free = std::mem::replace(&mut self.is_call_free, true);
+        let code = make(self);
+        self.is_call_free = was_call_free;
+        code
+    }
+
+    /// A statement that adds a variable to the checksum.
+    fn see(&self, name: &str) -> String {
+        match name {
+            _ if !self.is_call_free => format!("See({name}); "),
+            "o" | "large.Link" => format!("Cell = Cell * 31 + ({name}?.Value ?? -1); "),
+            "small" => self.see("small.B"),
+            _ => format!("Cell = Cell * 31 + (int){name}; "),
+        }
+    }
+
+    /// The clause of a filter, which adds `seen` to the checksum.
+    fn when(&self, seen: Code, other: Code) -> Code {
+        match self.is_call_free {
+            true => code![" when ((((Cell = Cell * 31 + ", seen, ") ^ ", other, ") & 1) == 0)"],
+            false => code![" when (Ask(", seen, ", ", other, "))"],
+        }
+    }
+
     /// Adds some of the locals to the checksum.
     fn look(&mut self) -> Code {
         let chance = self.dice.pick(&[15, 40, 90]);
@@ -92,8 +132,8 @@ impl Generator {
         let names =
             names.chain((0..self.loops).map(|number| (format!("i{number}"), 50))).chain(others.map(|name| (name, 12)));
         let names: Vec<(String, usize)> = names.collect();
-        let seen = names.into_iter().filter(|&(_, chance)| self.dice.percent(chance));
-        Code::join(seen.map(|(name, _)| code![format!("See({name}); ")].optional())).optional()
+        let seen: Vec<(String, usize)> = names.into_iter().filter(|&(_, chance)| self.dice.percent(chance)).collect();
+        Code::join(seen.iter().map(|(name, _)| code![self.see(name)].optional())).optional()
     }
 
     fn block(&mut self, depth: usize, exits: &Exits) -> Code {
@@ -120,14 +160,20 @@ impl Generator {
             42..52 => self.jump(exits),
             52..57 => self.labelled(inner, exits),
             57..59 => self.switch(inner, exits),
-            59..62 => self.two_passes(inner, exits),
-            62..65 => self.injected_handler(inner, exits),
-            65..80 if self.counters.len() < MOST_LOOP_NESTING => self.counted_loop(inner, exits),
+            59..61 => self.two_passes(inner, exits),
+            61..63 => self.without_calls(|this| this.two_passes(inner, exits)),
+            63..66 if !self.is_call_free => self.injected_handler(inner, exits),
+            66..80 if self.counters.len() < MOST_LOOP_NESTING => self.counted_loop(inner, exits),
+            80..83 => self.without_calls(|this| this.guarded(inner, exits)),
             _ => self.guarded(inner, exits),
         }
     }
 
     fn simple(&mut self) -> Code {
+        self.allowed(Self::any_simple)
+    }
+
+    fn any_simple(&mut self) -> Code {
         let Local { name, ty } = self.local();
         let assign = |operator: &str| format!("{name} {operator} ({ty})");
         let statement = match self.dice.below(28) {
@@ -172,16 +218,18 @@ impl Generator {
     /// A filter assigns a local that only an inner finally, or the code behind a callee that recovers, will read.
     fn two_passes(&mut self, depth: usize, exits: &Exits) -> Code {
         let Local { name, ty } = self.local();
-        let call =
-            code![self.dice.word("Recovering( | Called( | Unwinding("), self.int(1), format!("); See({name});\n")];
-        let body = code![call.optional(), self.block(depth, exits)];
+        let start =
+            if self.is_call_free { "Cell /= 1 & (" } else { self.dice.word("Recovering( | Called( | Unwinding(") };
+        let risk = code![start, self.int(1), "); ", self.see(&name), "\n"];
+        let body = code![risk.optional(), self.block(depth, exits)];
         let body = if self.dice.percent(60) {
-            code!["try {\n", body.rising(), format!("}} finally {{ See({name}); }}\n")]
+            code!["try {\n", body.rising(), "} finally { ", self.see(&name), "}\n"]
         } else {
             body
         };
-        let filter = code![format!("when (Ask((int)({name} = ({ty})"), self.leaf(), "), ", self.leaf(), "))"];
-        code!["try {\n", body.rising(), "} catch (Exception) ", filter, format!(" {{ {name} = ({ty})q; }}\n")]
+        let (assigned, other) = (code![format!("(int)({name} = ({ty})"), self.leaf(), ")"], self.leaf());
+        let filter = self.when(assigned, other);
+        code!["try {\n", body.rising(), "} catch (Exception)", filter, format!(" {{ {name} = ({ty})q; }}\n")]
     }
 
     fn jump(&mut self, exits: &Exits) -> Code {
@@ -270,8 +318,10 @@ impl Generator {
         caught.dedup();
         let mut handlers: Vec<Code> = Vec::new();
         for exception in caught {
-            let filter =
-                self.dice.percent(35).then(|| code![" when (Ask(", self.int(2), ", ", self.int(1), "))"].optional());
+            let filter = self.dice.percent(35).then(|| {
+                let (seen, other) = (self.int(2), self.int(1));
+                self.when(seen, other).optional()
+            });
             let inside = self.handler_body(depth, &Exits { is_in_catch: true, ..exits.clone() });
             handlers.push(code!["catch (", EXCEPTIONS[exception], ")", filter.unwrap_or_default(), inside]);
         }

@@ -28,7 +28,7 @@ impl<'a> Tokens<'a> {
 
     /// The next token, or nothing at the end of the line.
     pub fn peek(&self) -> &'a str {
-        let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '-' | '>');
+        let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '-' | '>' | '_');
         let length = match self.rest.chars().next() {
             None | Some(';') => 0,
             Some('"') => self.rest[1..].find('"').map_or(self.rest.len(), |close| close + 2),

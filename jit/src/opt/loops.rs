@@ -108,7 +108,10 @@ fn is_cold(function: &Function, block: Block) -> bool {
 fn exit_test(function: &Function, analysis: &Analysis, id: Loop) -> Option<Vec<Block>> {
     let (loops, header) = (&analysis.loops, analysis.loops.all[id].header);
     let is_exit = |block: Block| !loops.contains(id, block) && !is_cold(function, block);
-    let tests_at_bottom = |latch: Block| matches!(function.blocks[latch].terminator, Terminator::Branch { then, otherwise, .. } if is_exit(then) || is_exit(otherwise));
+    let tests_at_bottom = |latch: Block| match function.blocks[latch].terminator {
+        Terminator::Branch { then, otherwise, .. } => is_exit(then) || is_exit(otherwise),
+        _ => false,
+    };
     if is_cold(function, header) || analysis.latches(id).all(tests_at_bottom) {
         return None;
     }
@@ -179,7 +182,9 @@ fn gains_by_peeling(function: &Function, analysis: &Analysis, id: Loop) -> bool 
                 }
                 _ => None,
             };
-            inst.dst.into_iter().for_each(|dst| _ = assigned.insert(dst, result));
+            if let Some(dst) = inst.dst {
+                assigned.insert(dst, result);
+            }
         }
     }
     repeated.iter().any(|&(at, _)| !repeated.contains(&(at, true)))

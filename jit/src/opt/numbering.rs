@@ -288,7 +288,9 @@ impl Numbering<'_> {
         {
             self.available.insert(key, (Some(value), self.block));
         }
-        inst.dst.into_iter().for_each(|dst| self.defs.note(dst, &inst.op));
+        if let Some(dst) = inst.dst {
+            self.defs.note(dst, &inst.op);
+        }
         true
     }
 

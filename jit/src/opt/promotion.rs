@@ -146,11 +146,10 @@ fn classify(function: &Function, graph: &FlowGraph) -> SecondaryMap<Slot, Use> {
 /// Loads the fields of the parameters that came on the stack.
 fn receive(writer: &mut Writer, variables: &Variables) {
     for (slot, fields) in variables.iter() {
-        for &(field, variable) in fields
-            .iter()
-            .filter(|_| matches!(writer.function.slots[slot].role, SlotRole::Incoming(_)))
-            .collect::<Vec<_>>()
-        {
+        if !matches!(writer.function.slots[slot].role, SlotRole::Incoming(_)) {
+            continue;
+        }
+        for &(field, variable) in fields {
             let address = writer.function.slot_address(slot, field.offset as i32);
             let value = writer.load(field.access, Address::new(address, 0));
             writer.push(Some(variable), Op::Copy(value));

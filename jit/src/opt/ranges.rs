@@ -100,8 +100,10 @@ impl<'a> Prover<'a> {
             Self { function, dominators, defs, sites, facts, assumed_ranges, assumed_orders, fuel: 0, depth: 0 };
         for &block in &dominators.preorder {
             let data = &function.blocks[block];
-            if let &[from] = graph.predecessors(block) {
-                prover.edge_test(from, block).into_iter().for_each(|test| prover.add_fact(test, Point::new(block, 0)));
+            if let &[from] = graph.predecessors(block)
+                && let Some(test) = prover.edge_test(from, block)
+            {
+                prover.add_fact(test, Point::new(block, 0));
             }
             data.phis
                 .iter()
@@ -308,7 +310,8 @@ impl<'a> Prover<'a> {
             .fold(start, Range::union);
         let guesses = [Range { low: start.low, ..tested }, Range { high: start.high, ..tested }];
         let holds = guesses.into_iter().filter(|&guess| guess != tested).find(|&guess| {
-            self.assumed_ranges.last_mut().into_iter().for_each(|assumed| assumed.1 = guess);
+            self.assumed_ranges.pop();
+            self.assumed_ranges.push((phi.dst, guess));
             back().all(|&(from, arg)| self.range_at(arg, Point::edge(from, block)).is_within(guess))
         });
         self.assumed_ranges.pop();
@@ -361,7 +364,7 @@ impl<'a> Prover<'a> {
         }
         match self.defs.of(value).cloned() {
             Some(Op::Binary(BinaryOp::Add, base, step)) => match self.function.constant_of(step) {
-                Some(step @ ..=0) => {
+                Some(step @ ..0) => {
                     self.is_below(base, limit, 0, at) && self.range_at(base, at).low + step >= Range::FULL.low
                 }
                 Some(1) => margin == 0 && self.is_below(base, limit, 1, at),

@@ -49,9 +49,11 @@ fn recognise(function: &Function, graph: &FlowGraph, block: Block) -> Option<Cou
         if matches!(test.cond, Cond::Gt | Cond::GtU) { test.swapped() } else { test };
     let &[entry, _] = graph.predecessors(block) else { return None };
     let counter = data.phis.iter().find(|phi| phi.arg(block) == Some(next) && function.type_of(next) == Type::I32)?.dst;
-    let is_step = |inst: &Inst| {
-        inst.dst == Some(next)
-            && matches!(inst.op, Op::Binary(BinaryOp::Add, from, step) if from == counter && function.constant_of(step) == Some(1))
+    let is_step = |inst: &Inst| match inst.op {
+        Op::Binary(BinaryOp::Add, from, step) => {
+            inst.dst == Some(next) && from == counter && function.constant_of(step) == Some(1)
+        }
+        _ => false,
     };
     let is_invariant = |value: Value| {
         data.phis.iter().all(|phi| phi.dst != value) && data.insts.iter().all(|inst| inst.dst != Some(value))
@@ -212,7 +214,9 @@ fn write_iterations(
             // The step comes as late as it can, so that the counter needs no second register.
             let mut reads_next = false;
             op.for_each_use(|value| reads_next |= value == counted.next);
-            step.take_if(|_| reads_next).into_iter().for_each(|step| writer.push(Some(copies[&counted.next]), step));
+            if reads_next && let Some(step) = step.take() {
+                writer.push(Some(copies[&counted.next]), step);
+            }
             op.for_each_use_mut(|value| *value = *copies.get(value).unwrap_or(value));
             if let Op::Load(_, at, _) | Op::Store(_, at, ..) = &mut op
                 && at.index == Some(copies[&counted.counter])
@@ -226,7 +230,9 @@ fn write_iterations(
             writer.il_offset = inst.il_offset;
             writer.push(dst, op);
         }
-        step.into_iter().for_each(|step| writer.push(Some(copies[&counted.next]), step));
+        if let Some(step) = step {
+            writer.push(Some(copies[&counted.next]), step);
+        }
         let copy_of = |value: Value| copies.get(&value).copied().unwrap_or(value);
         terms.iter_mut().zip(&sums).for_each(|(terms, sum)| terms.extend(sum.map(|(_, term)| copy_of(term))));
         current =
@@ -235,7 +241,9 @@ fn write_iterations(
     for (index, terms) in terms.into_iter().enumerate().filter(|(_, terms)| !terms.is_empty()) {
         let total = terms.into_iter().reduce(|total, term| add(writer, total, term)).expect("there are terms");
         current[index] = writer.binary(BinaryOp::Add, firsts[index], total);
-        phis[index].home.into_iter().for_each(|home| writer.push(None, Op::Define(home, current[index])));
+        if let Some(home) = phis[index].home {
+            writer.push(None, Op::Define(home, current[index]));
+        }
     }
     current
 }

@@ -1,7 +1,7 @@
 //! The scan's heuristics: which register a value gets, and which value gives one up.
 
-use super::RegisterMap;
 use super::file::RegisterFile;
+use super::{RegisterMap, register_in};
 use crate::explanation::Preference;
 use crate::intervals::{COLD_WEIGHT, Intervals, RefPosition, use_position};
 use crate::liveness::Liveness;
@@ -96,7 +96,7 @@ impl<'a> Advisor<'a> {
 
     /// The register in which the innermost loop expects a value at its back edge.
     pub fn expected_by_loop(&self, vreg: VReg) -> Option<PReg> {
-        self.loops.last()?.map.iter().find(|(held, _)| *held == vreg).map(|&(_, register)| register)
+        register_in(&self.loops.last()?.map, vreg)
     }
 
     /// The registers of the innermost loop's header, if one way out of the block is that loop's back edge alone.

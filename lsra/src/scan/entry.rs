@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::RegisterMap;
 use super::advisor::Advisor;
+use super::{RegisterMap, register_in};
 use crate::intervals::{Pressure, use_position};
 use crate::{Class, PReg, RegSet, VReg};
 
@@ -25,7 +25,7 @@ pub(super) fn choose(advisor: &mut Advisor, number: u32, predecessors: &[u32], e
         let total: f32 = scanned.clone().map(weight).sum();
         let has_cold_edge = scanned.clone().count() < predecessors.len();
         map.retain(|&mut (vreg, register)| {
-            let lacking = scanned.clone().filter(|&&from| exits[from as usize].iter().all(|(held, _)| *held != vreg));
+            let lacking = scanned.clone().filter(|&&from| register_in(&exits[from as usize], vreg).is_none());
             // One with a home can wait for its next use, which reloads it once for all ways in.
             if advisor.liveness.is_handler_live(vreg) && !advisor.is_in_loop_without_calls() {
                 return lacking.count() == 0 && (!has_cold_edge || advisor.machine.callee_saved.contains(register));
@@ -58,7 +58,7 @@ fn for_loop(advisor: &mut Advisor, header: u32, end_block: u32, incoming: &Regis
         for vreg in live.inspect(|_| live_count += 1).filter(|&vreg| !advisor.is_confined(vreg)) {
             let inside = intervals.refs_from(vreg, start).iter().take_while(|reference| reference.position < end);
             let weight: f32 = inside.map(|reference| reference.weight).sum();
-            let register = incoming.iter().find(|(held, _)| *held == vreg).map(|&(_, register)| register);
+            let register = register_in(incoming, vreg);
             if weight > program.blocks[header as usize].weight / 16.0 || register.is_some() {
                 candidates.push(Candidate { vreg, weight, register });
             }

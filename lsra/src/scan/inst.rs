@@ -199,7 +199,9 @@ impl<'a> InstScan<'a> {
         displaced.sort_by(|a, b| has_home(a.1).cmp(&has_home(b.1)).then(b.0.total_cmp(&a.0)));
         let mut claimable = taken.complement();
         for operand in operands.iter().filter(|operand| !matches!(operand.constraint, Constraint::Fixed(_))) {
-            self.file.register_of(operand.vreg).into_iter().for_each(|register| claimable.remove(register));
+            if let Some(register) = self.file.register_of(operand.vreg) {
+                claimable.remove(register);
+            }
         }
         for (_, vreg, register) in displaced {
             let survives = self.file.lives_at(register, written);
@@ -308,7 +310,9 @@ impl<'a> InstScan<'a> {
                 from => {
                     let to = self.acquire(vreg, read, self.locked | forbidden, None);
                     self.edit(from.map_or(Edit::Load { vreg, to }, |from| Edit::Move { vreg, from, to }));
-                    from.into_iter().for_each(|from| self.file.occupied.remove(from));
+                    if let Some(from) = from {
+                        self.file.occupied.remove(from);
+                    }
                     self.file.assign(vreg, to, read);
                     self.locked.insert(to);
                     Location::Register(to)
@@ -378,8 +382,8 @@ impl<'a> InstScan<'a> {
         for (index, operand) in operands.iter().enumerate() {
             match (operand.role, operand.constraint) {
                 (Role::Def, Constraint::Fixed(register)) => excluded.insert(register),
-                (Role::LateUse, _) => {
-                    register_at(&self.locations, self.first + index).into_iter().for_each(|late| excluded.insert(late))
+                (Role::LateUse, _) if let Some(late) = register_at(&self.locations, self.first + index) => {
+                    excluded.insert(late)
                 }
                 _ => {}
             }

@@ -22,6 +22,10 @@ use inst::InstScan;
 
 pub(crate) type RegisterMap = SmallVec<[(VReg, PReg); 8]>;
 
+pub(crate) fn register_in(map: &RegisterMap, vreg: VReg) -> Option<PReg> {
+    map.iter().find(|(held, _)| *held == vreg).map(|&(_, register)| register)
+}
+
 pub(crate) struct Scanned {
     pub locations: Vec<Location>,
     pub steps: Vec<Step>,
