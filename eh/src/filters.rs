@@ -10,14 +10,11 @@ use ir::{Address, Alias, Block, Effects, FlowGraph, Function, Inst, Layout, Memo
 type Slots = SecondaryMap<Value, Option<Address>>;
 
 pub fn expose_filter_writes(function: &mut Function) {
-    let filtered = |kind: &RegionKind| if let RegionKind::Filter { of } = *kind { Some(of) } else { None };
-    let mut trys: Vec<Region> = function.regions.values().filter_map(|data| filtered(&data.kind)).collect();
-    if trys.is_empty() {
+    if !function.regions.values().any(|data| matches!(data.kind, RegionKind::Filter { .. })) {
         return;
     }
-    trys.dedup();
     let blocks = FlowGraph::new(function).order;
-    let exposed: Vec<Value> = trys.into_iter().flat_map(|of| exposed(function, &blocks, of)).collect();
+    let exposed = exposed(function, &blocks);
     let mut slots = Slots::new();
     for &variable in &exposed {
         slots[variable].get_or_insert_with(|| {
@@ -32,51 +29,58 @@ pub fn expose_filter_writes(function: &mut Function) {
     }
 }
 
-/// Where a block lies, as seen from one try.
-#[derive(Clone, Copy, PartialEq)]
-enum Part {
-    Try,
-    Filter,
-    Handler,
-    Elsewhere,
+/// What is known of one try.
+#[derive(Clone, Default)]
+struct Parts {
+    has_call: bool,
+    /// What its filters assign.
+    written: Vec<Value>,
+    /// The blocks of its filters and handlers.
+    funclets: Vec<Block>,
 }
 
-fn part(function: &Function, block: Block, of: Region) -> Part {
-    let part = |region: Region| match function.regions[region].kind {
-        RegionKind::Filter { of: owner } if owner == of => Some(Part::Filter),
-        RegionKind::Handler { of: owner } if owner == of => Some(Part::Handler),
-        _ => (region == of).then_some(Part::Try),
-    };
-    function.enclosing(function.blocks[block].region).find_map(part).unwrap_or(Part::Elsewhere)
-}
-
-/// What the filters of a try write. It leaves out what other code only sets to a constant, like the `e` of
-/// `catch (E e) when`, as no value of the body can share that home.
-fn exposed(function: &Function, blocks: &[Block], of: Region) -> Vec<Value> {
+/// What the filters of a try with a call write, and other code shares.
+fn exposed(function: &Function, blocks: &[Block]) -> Vec<Value> {
     let runs_user_code =
         |inst: &Inst| matches!(&inst.op, Op::Call(call) if matches!(call.effects, Effects::Any | Effects::Idempotent));
-    let (mut written, mut has_call) = (Vec::new(), false);
-    let mut is_shared: SecondaryMap<Value, bool> = SecondaryMap::new();
+    let mut trys: SecondaryMap<Region, Parts> = SecondaryMap::new();
+    let mut mentions: SecondaryMap<Value, u32> = SecondaryMap::new();
     for &block in blocks {
         let data = &function.blocks[block];
-        match part(function, block, of) {
-            Part::Filter => written.extend(data.insts.iter().filter_map(|inst| inst.dst)),
-            Part::Handler => {}
-            part => {
-                has_call |= part == Part::Try && data.insts.iter().any(runs_user_code);
-                for inst in &data.insts {
-                    inst.op.for_each_use(|value| is_shared[value] = true);
-                    let is_constant = matches!(inst.op, Op::Copy(source) if !function.is_variable(source));
-                    if let Some(dst) = inst.dst {
-                        is_shared[dst] |= !is_constant;
-                    }
+        let has_call = data.insts.iter().any(runs_user_code);
+        for_each_mention(function, block, |value| mentions[value] += 1);
+        for region in function.enclosing(data.region) {
+            match function.regions[region].kind {
+                RegionKind::Filter { of } => {
+                    trys[of].written.extend(data.insts.iter().filter_map(|inst| inst.dst));
+                    trys[of].funclets.push(block);
                 }
-                data.terminator.for_each_use(|value| is_shared[value] = true);
+                RegionKind::Handler { of } => trys[of].funclets.push(block),
+                RegionKind::Try(_) | RegionKind::Root => trys[region].has_call |= has_call,
             }
         }
     }
-    written.retain(|&variable| has_call && is_shared[variable]);
-    written
+    let mut exposed: Vec<Value> = Vec::new();
+    for Parts { written, funclets, .. } in trys.values().filter(|parts| parts.has_call && !parts.written.is_empty()) {
+        funclets.iter().for_each(|&block| for_each_mention(function, block, |value| mentions[value] -= 1));
+        exposed.extend(written.iter().filter(|&&variable| mentions[variable] > 0));
+        funclets.iter().for_each(|&block| for_each_mention(function, block, |value| mentions[value] += 1));
+    }
+    exposed
+}
+
+/// It leaves out where a variable is only set to a constant, like the `e` of `catch (E e) when`, as no value of the body can
+/// share that home.
+fn for_each_mention(function: &Function, block: Block, mut visit: impl FnMut(Value)) {
+    let data = &function.blocks[block];
+    for inst in &data.insts {
+        inst.op.for_each_use(&mut visit);
+        let is_constant = matches!(inst.op, Op::Copy(source) if !function.is_variable(source));
+        if let Some(dst) = inst.dst.filter(|_| !is_constant) {
+            visit(dst);
+        }
+    }
+    data.terminator.for_each_use(visit);
 }
 
 /// Loads each such variable before every use, and stores it after every assignment.

@@ -4,7 +4,7 @@
 //! finallys and faults on the way to the chosen handler. So values flow try, filter, inner finally, handler.
 
 use cranelift_entity::SecondaryMap;
-use ir::{Block, FlowGraph, Function, Region, RegionKind, Terminator};
+use ir::{Block, FlowGraph, Function, HandlerKind, Region, RegionKind, Terminator};
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug, Default)]
@@ -23,11 +23,12 @@ impl ExceptionFlow {
         if function.regions.len() == 1 {
             return flow;
         }
+        let inner_cleanups = inner_cleanups(function);
         let mut is_known: SecondaryMap<Region, bool> = SecondaryMap::new();
         for &block in &graph.order {
             let data = &function.blocks[block];
             if !std::mem::replace(&mut is_known[data.region], true) {
-                let mut entries = reached_from(function, data.region);
+                let mut entries = reached_from(function, data.region, &inner_cleanups);
                 entries.retain(|&entry| graph.is_reachable(entry));
                 if !entries.is_empty() {
                     flow.set_of_region[data.region] = Some(flow.handler_sets.len() as u32);
@@ -78,16 +79,28 @@ impl ExceptionFlow {
     }
 }
 
-fn reached_from(function: &Function, start: Region) -> Vec<Block> {
+/// For each try with a filter, the entries of the finallys and faults within it.
+fn inner_cleanups(function: &Function) -> SecondaryMap<Region, Vec<Block>> {
+    let has_filter = |&region: &Region| {
+        function.handlers(region).iter().any(|handler| matches!(handler.kind, HandlerKind::Filter(_)))
+    };
+    let mut cleanups: SecondaryMap<Region, Vec<Block>> = SecondaryMap::new();
+    for inner in function.regions.keys() {
+        for handler in function.handlers(inner).iter().filter(|handler| handler.is_cleanup()) {
+            function.enclosing(inner).filter(has_filter).for_each(|outer| cleanups[outer].push(handler.entry));
+        }
+    }
+    cleanups
+}
+
+fn reached_from(function: &Function, start: Region, inner_cleanups: &SecondaryMap<Region, Vec<Block>>) -> Vec<Block> {
     let entries = |region| function.handlers(region).iter().flat_map(|handler| handler.entries());
     let mut reached: Vec<Block> = Vec::new();
     for region in function.enclosing(start) {
         reached.extend(entries(region));
         if let RegionKind::Filter { of } = function.regions[region].kind {
             // Dispatch goes on after a filter, whether it answers or throws, and the inner finallys are still to run.
-            let inner = function.regions.keys().filter(|&inner| inner != of && function.is_within(inner, of));
-            let cleanups = inner.flat_map(|inner| function.handlers(inner)).filter(|handler| handler.is_cleanup());
-            reached.extend(entries(of).chain(cleanups.map(|handler| handler.entry)));
+            reached.extend(entries(of).chain(inner_cleanups[of].iter().copied()));
         }
     }
     reached

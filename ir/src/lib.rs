@@ -31,7 +31,7 @@ pub use function::{
     SlotRole, Source, Symbol, SymbolId, Value, ValueData, ValueKind,
 };
 pub use inst::{Address, Alias, Arg, Call, Callee, Effects, Inst, Memory, Op, Place};
-pub use loops::{Loop, LoopData, Loops};
+pub use loops::{Loop, LoopData, Loops, cycle_depth};
 pub use operator::{AtomicOp, BinaryOp, CheckedOp, Cond, Fault, UnaryOp};
 pub use region::{Handler, HandlerKind, Region, RegionData, RegionKind};
 pub use terminator::{Terminator, Test};

@@ -86,3 +86,31 @@ impl Loops {
         self.innermost[block].map_or(0, |id| self.all[id].depth)
     }
 }
+
+/// How deep the cycles nest, those with several entries included. It takes linear time, where [`Loops`] takes the blocks
+/// times this depth.
+pub fn cycle_depth(graph: &FlowGraph) -> u32 {
+    // By position: a block leads towards the header of the outermost cycle that has been found around it.
+    let mut leaders: Vec<usize> = (0..graph.order.len()).collect();
+    let mut depths = vec![0u32; graph.order.len()];
+    let predecessors =
+        |position: usize| graph.predecessors(graph.order[position]).iter().map(|&from| graph.position(from));
+    let mut pending: Vec<usize> = Vec::new();
+    for header in (0..graph.order.len()).rev() {
+        pending.extend(predecessors(header));
+        while let Some(mut member) = pending.pop() {
+            while leaders[member] != member {
+                leaders[member] = leaders[leaders[member]];
+                member = leaders[member];
+            }
+            if member == header {
+                depths[header] = depths[header].max(1);
+            } else if member > header {
+                leaders[member] = header;
+                depths[header] = depths[header].max(depths[member] + 1);
+                pending.extend(predecessors(member));
+            }
+        }
+    }
+    depths.into_iter().max().unwrap_or(0)
+}

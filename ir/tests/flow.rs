@@ -1,7 +1,7 @@
 //! Dominators and loops on small graphs.
 
 use cranelift_entity::EntityRef;
-use thrujit_ir::{Block, Dominators, FlowGraph, Loops, parse};
+use thrujit_ir::{Block, Dominators, FlowGraph, Loops, cycle_depth, parse};
 
 /// From the successors of each block.
 fn graph(successors: &[&[usize]]) -> FlowGraph {
@@ -74,6 +74,18 @@ fn back_edges_to_one_header_make_one_loop() {
 #[test]
 fn a_cycle_with_two_entries_is_no_loop() {
     assert_eq!(loops(&graph(&[&[1, 2], &[2], &[1, 3], &[]])), []);
+}
+
+#[test]
+fn only_cycles_within_cycles_add_to_the_depth() {
+    assert_eq!(cycle_depth(&graph(&[&[1, 2], &[2], &[]])), 0);
+    assert_eq!(cycle_depth(&graph(&[&[1, 2], &[2], &[1, 3], &[]])), 1);
+    assert_eq!(cycle_depth(&graph(&[&[1], &[2, 5], &[3], &[3, 2, 4], &[1], &[]])), 3);
+    // Two loops in a row, whose bodies come after and before their exits in the order.
+    assert_eq!(cycle_depth(&graph(&[&[1], &[2, 3], &[1], &[4, 5], &[3], &[]])), 1);
+    assert_eq!(cycle_depth(&graph(&[&[1], &[3, 2], &[1], &[5, 4], &[3], &[]])), 1);
+    // Each goes back to the one before.
+    assert_eq!(cycle_depth(&graph(&[&[1], &[2], &[1, 3], &[2, 4], &[3, 5], &[]])), 3);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The phases of a compilation, in order.
 
 use eh::EhMode;
-use ir::Function;
+use ir::{FlowGraph, Function};
 
 use crate::dump::Dump;
 use crate::host::{Helpers, Host, MethodHandle};
@@ -24,6 +24,9 @@ impl Phase {
         Self { applies, ..self }
     }
 }
+
+/// Most phases take time by the blocks times the loops around each.
+const MAX_LOOP_DEPTH: u32 = 256;
 
 const BUILD_SSA: &str = "build-ssa";
 
@@ -103,6 +106,14 @@ pub fn import_with_proxies(
     Ok((function, dump.finish()))
 }
 
+fn require_shallow_loops(function: &Function) -> Result<(), Decline> {
+    // Each loop has a header of its own, so most methods need no count.
+    if function.blocks.len() > MAX_LOOP_DEPTH as usize && ir::cycle_depth(&FlowGraph::new(function)) > MAX_LOOP_DEPTH {
+        return Err(Decline::new(DeclineKind::Limit, format!("loops nest more than {MAX_LOOP_DEPTH} deep")));
+    }
+    Ok(())
+}
+
 fn run_phases<'a>(
     function: &mut Function,
     phases: impl Iterator<Item = &'a Phase>,
@@ -110,6 +121,7 @@ fn run_phases<'a>(
     dump: &mut Dump,
 ) -> Result<(), Decline> {
     Target::require(options)?;
+    require_shallow_loops(function)?;
     let mut after = |name: &'static str, function: &Function| {
         dump.after(name, function);
         verify(name, function, options)
