@@ -7,39 +7,12 @@ use std::sync::atomic::{AtomicU8, AtomicUsize};
 use crate::Generation;
 use crate::table::Table;
 
-const CARD_SHIFT: u32 = BarrierLayout::CARD_SHIFT;
-const BUNDLE_SHIFT: u32 = BarrierLayout::BUNDLE_SHIFT;
+const CARD_SHIFT: u32 = 9;
+/// A bundle lets a collection skip many clean cards at once.
+const BUNDLE_SHIFT: u32 = 17;
 const CARDS_IN_BUNDLE: usize = 1 << (BUNDLE_SHIFT - CARD_SHIFT);
-
-/// What a write barrier in machine code needs. Every field is constant for the life of the heap, but the two *cells*
-/// hold addresses that each collection changes. No collection may come between the store and the last step.
-///
-/// ```text
-/// *slot = value
-/// if slot >= *young_start_cell: return     // young, or above the heap
-/// if value < *middle_start_cell: return    // old, or null
-/// if slot < heap_start: return
-/// cards[(slot - heap_start) >> CARD_SHIFT] = DIRTY
-/// bundles[(slot - heap_start) >> BUNDLE_SHIFT] = DIRTY
-/// ```
-#[derive(Clone, Copy, Debug)]
-pub struct BarrierLayout {
-    pub heap_start: usize,
-    pub heap_end: usize,
-    pub young_start_cell: usize,
-    /// Always `young_start_cell + 8`.
-    pub middle_start_cell: usize,
-    /// The address of a table of bytes.
-    pub cards: usize,
-    /// The address of a table of bytes, which lets a collection skip many clean cards at once.
-    pub bundles: usize,
-}
-
-impl BarrierLayout {
-    pub const CARD_SHIFT: u32 = 9;
-    pub const BUNDLE_SHIFT: u32 = 17;
-    pub const DIRTY: u8 = 0xff;
-}
+/// It has the [`bit`] of every generation.
+const DIRTY: u8 = 0xff;
 
 /// Where the generations meet. The young one reaches to the end of the heap.
 #[derive(Clone, Copy, Debug)]
@@ -66,8 +39,8 @@ fn bit(target: Generation) -> u8 {
     1 << target as u8
 }
 
-/// The write barrier. All threads share it, without the heap's lock.
-#[repr(C)]
+/// The write barrier. All threads share it, without the heap's lock. No collection may come between a store and its
+/// record.
 pub struct Barrier {
     young_start: AtomicUsize,
     middle_start: AtomicUsize,
@@ -86,18 +59,6 @@ impl Barrier {
             cards: Table::new(bundles * CARDS_IN_BUNDLE)?,
             bundles: Table::new(bundles)?,
         })
-    }
-
-    /// The addresses hold for as long as this barrier lives.
-    pub fn layout(&self) -> BarrierLayout {
-        BarrierLayout {
-            heap_start: self.heap.start,
-            heap_end: self.heap.end,
-            young_start_cell: self.young_start.as_ptr() as usize,
-            middle_start_cell: self.middle_start.as_ptr() as usize,
-            cards: self.cards.address(),
-            bundles: self.bundles.address(),
-        }
     }
 
     /// Notes that the reference `value` has been stored at `slot`. Either may lie outside the heap.
@@ -120,8 +81,8 @@ impl Barrier {
 
     #[inline]
     fn dirty(&self, offset: usize) {
-        self.cards[offset >> CARD_SHIFT].store(BarrierLayout::DIRTY, Relaxed);
-        self.bundles[offset >> BUNDLE_SHIFT].store(BarrierLayout::DIRTY, Relaxed);
+        self.cards[offset >> CARD_SHIFT].store(DIRTY, Relaxed);
+        self.bundles[offset >> BUNDLE_SHIFT].store(DIRTY, Relaxed);
     }
 
     #[inline]

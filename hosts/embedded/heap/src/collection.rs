@@ -26,7 +26,6 @@ pub(crate) struct Collector {
     /// Each slot outside the condemned part that points into it, with its value. A slot that is listed twice is thus
     /// forwarded from the same value twice.
     incoming: Vec<(usize, usize)>,
-    weak_slots: Vec<usize>,
     /// The bytes in gaps, in the old generation and in the middle one.
     wasted: [usize; 2],
 }
@@ -34,11 +33,7 @@ pub(crate) struct Collector {
 impl Collector {
     pub fn new(heap: Range<usize>) -> std::io::Result<Collector> {
         let marks = Marks::new(heap)?;
-        Ok(Collector { marks, pending: Vec::new(), incoming: Vec::new(), weak_slots: Vec::new(), wasted: [0; 2] })
-    }
-
-    pub fn add_weak_slot(&mut self, slot: usize) {
-        self.weak_slots.push(slot);
+        Ok(Collector { marks, pending: Vec::new(), incoming: Vec::new(), wasted: [0; 2] })
     }
 
     pub fn release(&mut self, unused: Range<usize>) {
@@ -93,7 +88,6 @@ impl Collector {
             gaps.iter().for_each(|gap| space.make_gap(gap.clone()));
             self.update_survivors(space, barrier, &condemned, to..top);
             self.update_incoming(barrier, bottom..from);
-            self.update_weak_slots(&condemned);
         }
         self.marks.clear(&condemned);
         space.reset(bottom..top, gaps.into_iter().filter(|gap| gap.start >= young_start).collect());
@@ -258,21 +252,6 @@ impl Collector {
                 barrier.remember(ages, slot, value);
             }
         }
-    }
-
-    unsafe fn update_weak_slots(&mut self, condemned: &Range<usize>) {
-        let marks = &self.marks;
-        let follow = |address| match condemned.contains(&address) {
-            true => marks.is_marked(address).then(|| marks.forward(address)),
-            false => Some(address),
-        };
-        self.weak_slots.retain_mut(|slot| {
-            let Some(moved) = follow(*slot) else { return false };
-            *slot = moved;
-            // SAFETY: the slot is outside the heap, or has moved with its live object.
-            unsafe { store(moved, follow(load(moved)).unwrap_or(0)) };
-            true
-        });
     }
 }
 

@@ -185,16 +185,6 @@ impl Heap {
         self.space.seal();
     }
 
-    /// From now on the word at `slot` follows its object, and becomes zero when that dies. Stores to it need no barrier.
-    /// It may be a field that its object's shape does not list, and is then forgotten when that object dies.
-    ///
-    /// # Safety
-    /// The slot is aligned, always holds a reference or zero, is no root, and is registered once. If it is outside the
-    /// heap, it lives as long as the heap.
-    pub unsafe fn register_weak(&mut self, slot: *mut usize) {
-        self.collector.add_weak_slot(slot as usize);
-    }
-
     /// `None` for a reference that points outside the heap.
     pub fn generation_of(&self, reference: usize) -> Option<Generation> {
         self.space.bounds().contains(&reference).then(|| self.barrier.ages().of(reference))

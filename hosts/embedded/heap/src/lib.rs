@@ -40,7 +40,7 @@ mod stress;
 mod table;
 mod verify;
 
-pub use barrier::{Barrier, BarrierLayout};
+pub use barrier::Barrier;
 pub use buffer::Buffer;
 pub use heap::Heap;
 pub use object::{HEADER_BYTES, Shape};

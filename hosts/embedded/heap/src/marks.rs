@@ -47,12 +47,6 @@ impl Marks {
         self.locate(range.start).0..self.locate(range.end).0 + 1
     }
 
-    #[inline]
-    pub fn is_marked(&self, address: usize) -> bool {
-        let (block, bit) = self.locate(address);
-        self.bits[block] >> bit & 1 != 0
-    }
-
     /// Marks one word, and returns whether that is new.
     #[inline]
     pub fn claim(&mut self, address: usize) -> bool {

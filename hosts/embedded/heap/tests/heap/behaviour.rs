@@ -52,11 +52,11 @@ fn a_pointer_just_past_an_object_keeps_it_and_not_the_next() {
 #[test]
 fn pinning_each_new_object_does_not_use_up_the_heap() {
     let mut mutator = Mutator::new(64 * MIB, false);
-    let start = mutator.barrier.layout().heap_start;
+    let start = mutator.new_object(&EMPTY, 0);
     for _ in 0..500_000 {
         let value = mutator.new_object(&BYTES, 1000);
         mutator.roots[0] = Slot { value, interior: false, pinned: true };
-        assert!(value - start < 4 * MIB);
+        assert!(value < start + 4 * MIB);
     }
 }
 
@@ -68,24 +68,6 @@ fn the_memory_below_a_lasting_pin_is_used_again() {
     mutator.roots[1].value = 0;
     let count = (0..).take_while(|&number| mutator.push_node(0, number)).count();
     assert!(count * 40 > 8 * MIB - (16 << 10), "{count} nodes");
-}
-
-#[test]
-fn a_weak_field_moves_with_its_holder_and_is_forgotten_with_it() {
-    let mut mutator = Mutator::new(MIB, false);
-    let [dead_holder, holder, target] = [(); 3].map(|()| mutator.new_object(&NODE, 0));
-    for field in [dead_holder + 16, holder + 16] {
-        write_raw(field, target);
-        // SAFETY: the shape does not list the field, and it holds a reference.
-        unsafe { mutator.heap.register_weak(field as *mut usize) };
-    }
-    (mutator.roots[0].value, mutator.roots[1].value) = (holder, target);
-    mutator.collect(Young);
-    assert_eq!(read(mutator.roots[0].value + 16), mutator.roots[1].value);
-    assert_ne!(mutator.roots[1].value, target);
-    mutator.roots[1].value = 0;
-    mutator.collect(Middle);
-    assert_eq!(read(mutator.roots[0].value + 16), 0);
 }
 
 #[test]

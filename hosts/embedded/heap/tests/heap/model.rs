@@ -10,7 +10,6 @@ use crate::mutator::*;
 /// An index into the shadow graph. Each object carries its own in its header.
 type Id = usize;
 
-const WEAK_SLOTS: usize = 8;
 /// Stands for a string literal.
 static FOREIGN: [usize; 2] = [0; 2];
 
@@ -60,8 +59,6 @@ struct Model {
     /// Each with its distance from the reference.
     roots: [(Target, usize); ROOTS],
     pinned_at: [Option<usize>; ROOTS],
-    weak_slots: *mut [usize; WEAK_SLOTS],
-    weak_targets: [Target; WEAK_SLOTS],
     limit: usize,
     refusals: usize,
 }
@@ -72,25 +69,15 @@ fn data_word(id: Id, offset: usize) -> usize {
 
 impl Model {
     fn new(seed: u64, limit: usize, stress: bool) -> Model {
-        let mut real = Mutator::new(limit, stress);
-        let weak_slots = Box::into_raw(Box::new([0; WEAK_SLOTS]));
-        // SAFETY: the slots are leaked.
-        (0..WEAK_SLOTS).for_each(|index| unsafe { real.heap.register_weak(weak_slots.cast::<usize>().add(index)) });
         Model {
-            real,
+            real: Mutator::new(limit, stress),
             random: Rng::with_seed(seed),
             objects: Vec::new(),
             roots: [(Target::Null, 0); ROOTS],
             pinned_at: [None; ROOTS],
-            weak_slots,
-            weak_targets: [Target::Null; WEAK_SLOTS],
             limit,
             refusals: 0,
         }
-    }
-
-    fn weak_slot(&self, index: usize) -> usize {
-        self.weak_slots as usize + 8 * index
     }
 
     fn pick(&mut self) -> (Target, usize) {
@@ -178,18 +165,13 @@ impl Model {
     }
 
     fn step(&mut self) {
-        match self.random.u16(..1000) {
+        match self.random.u16(..974) {
             0..400 => self.allocate(),
             400..800 => self.store(),
             800..900 => self.load(),
             900..940 => self.fill(),
             940..960 => self.hold(Target::Null, 0),
             960..970 => self.hold(Target::Foreign, &raw const FOREIGN[1] as usize),
-            970..996 => {
-                let (index, (target, value)) = (self.random.usize(..WEAK_SLOTS), self.pick());
-                self.weak_targets[index] = target;
-                write_raw(self.weak_slot(index), value);
-            }
             _ => {
                 let generations = [Generation::Young, Generation::Young, Generation::Middle, Generation::Old];
                 let generation = self.random.choice(generations).unwrap();
@@ -223,13 +205,6 @@ impl Model {
             assert!(shadow.data().all(|offset| read(object + offset) == data_word(id, offset)));
             pending.extend(shadow.slots.iter().map(|&(offset, target)| (target, read(object + offset))));
             live += shadow.shape.bytes(shadow.count);
-        }
-        for (index, target) in self.weak_targets.iter().enumerate() {
-            let (Target::Object(id), value) = (target, read(self.weak_slot(index))) else { continue };
-            match places.get(id) {
-                Some(&object) => assert_eq!(value, object),
-                None => assert!(value == 0 || !is_exact && read(value - HEADER_BYTES) == *id),
-            }
         }
         let kept = self.real.heap.statistics().used_bytes;
         assert!(if is_exact { kept == live } else { kept >= live }, "{kept} bytes are kept, and {live} live");
