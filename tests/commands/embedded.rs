@@ -90,6 +90,16 @@ fn a_method_that_the_compiler_fails_on_is_interpreted() {
 }
 
 #[test]
+fn a_method_with_a_loop_skips_the_interpreter() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    succeeds(ending("full").env("THRU_TIER", "tiered").env("THRU_HEAP_LIMIT", "4M").env("THRU_LOG", log.path()));
+    let log = jit::log::Log::read(log.path()).unwrap();
+    let tiers: Vec<_> =
+        log.iter().filter(|line| line.method.starts_with("Endings:Fill(")).map(|line| &line.tier).collect();
+    assert_eq!(tiers, ["jit"]);
+}
+
+#[test]
 fn references_share_a_body_and_the_statistics_say_so() {
     let log = tempfile::NamedTempFile::new().unwrap();
     let outcome = run(ending("shared").env("THRU_STATS", "1").env("THRU_LOG", log.path()));

@@ -25,7 +25,6 @@ pub struct Method {
     pub(crate) flow_bytes: u32,
     pub(crate) has_this: bool,
     pub(crate) has_return_buffer: bool,
-    pub(crate) has_loop: bool,
 }
 
 /// An instruction at which an activation can be stopped.
@@ -70,10 +69,6 @@ impl Method {
 
     pub fn has_return_buffer(&self) -> bool {
         self.has_return_buffer
-    }
-
-    pub fn has_loop(&self) -> bool {
-        self.has_loop
     }
 
     /// The size of its instructions.

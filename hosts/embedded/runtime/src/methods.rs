@@ -83,27 +83,29 @@ impl Entry {
     fn translate(&self, is_hot: bool) -> Result<(), Failure> {
         let config = &runtime().config;
         let request = |tier| Request { method: self.method, tier, name: OnceCell::new() };
-        let (compiling, interpreting) = (request("jit"), request("interp"));
+        let compiling = request("jit");
         runtime().reporter.observe(&compiling);
         let compiles = match (config.tier, &config.methods) {
             (Tier::Jit, _) => true,
             (Tier::Interp, _) => false,
             (Tier::Tiered, MethodSelection::Patterns(patterns)) => compiling.matches(patterns),
-            (Tier::Tiered, _) => is_hot,
+            // A running frame cannot move to compiled code, so a loop does not wait to be found hot.
+            (Tier::Tiered, _) => is_hot || has_loop(self.method),
         };
+        let is_compiled = compiles && compiling.compile().is_ok();
         // What the compiler declines, the interpreter may still run. If it cannot, it has the error to tell.
-        if compiles && compiling.compile().is_ok() || self.interpreted.get().is_some() {
-            return Ok(());
+        if !is_compiled && self.interpreted.get().is_none() {
+            _ = self.interpreted.set(request("interp").interpret()?);
         }
-        let interpreted = interpreting.interpret()?;
-        // A running frame cannot move to compiled code, so a loop does not wait to be found hot.
-        let is_automatic = config.tier == Tier::Tiered && !matches!(config.methods, MethodSelection::Patterns(_));
-        if is_automatic && !compiles && interpreted.has_loop() {
-            _ = compiling.compile();
-        }
-        _ = self.interpreted.set(interpreted);
         Ok(())
     }
+}
+
+/// False for a body that cannot be read, as the import then says what is wrong.
+fn has_loop(method: Method) -> bool {
+    let host = runtime().loader().host(false);
+    jit::catch_panic(|| host.method_body(method.jit_handle(), None).is_ok_and(|body| jit::has_loop(body.il)))
+        .unwrap_or(false)
 }
 
 pub(crate) fn final_code(method: Method) -> Option<usize> {
@@ -196,8 +198,7 @@ impl Request {
             result.as_ref().map(interpreter::Method::code_bytes),
             start.elapsed(),
         );
-        runtime.counts.interpreted();
-        result.map_err(|decline| self.failure(&host, &decline))
+        result.inspect(|_| runtime.counts.interpreted()).map_err(|decline| self.failure(&host, &decline))
     }
 
     fn failure(&self, host: &Compilation, decline: &Decline) -> Failure {

@@ -54,7 +54,6 @@ pub(crate) fn method(function: &Function, owner: usize) -> Result<Method, FrameT
         scopes,
         has_this: function.signature.has_this,
         has_return_buffer: entry.insts.iter().any(|inst| inst.op == Op::Incoming(Place::ReturnBuffer)),
-        has_loop: graph.has_cycle(),
         code: writer.code.into(),
         sites: writer.sites.into(),
         frame: writer.words.finish()?,

@@ -149,7 +149,6 @@ fn each_condition_branches_both_ways() {
         // The upper half of a register means nothing.
         let taken = [[0xffff_ffff, 1], [1, 1 | 7 << 32], [1, -1]].map(|pair| mock.run(&pair).unwrap().to_string());
         assert_eq!(taken.concat(), outcomes, "{cond}");
-        assert!(!mock.methods[0].has_loop());
     }
 }
 
@@ -176,7 +175,6 @@ fn back_edges_poll() {
             return int0 i32 v0
         "]);
     assert_eq!(mock.run(&[]), Ok(5));
-    assert!(mock.methods[0].has_loop());
     assert_eq!(mock.safepoints.get(), 8);
     mock.stop.store(false, Ordering::Relaxed);
     assert_eq!(mock.run(&[]), Ok(5));
