@@ -1,22 +1,28 @@
 //! How a program starts and ends on the embedded runtime.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
 use xtask::{Source, project_path};
 
 use crate::harness::{Outcome, SDK, read_log, run, thru};
-use crate::{fails_with, succeeds};
+use crate::{fails_with, fixture, succeeds};
 
 static SOURCE: LazyLock<Source> = LazyLock::new(|| Source::read(&project_path("tests/fixtures/Endings.cs")).unwrap());
 static APP: LazyLock<PathBuf> =
     LazyLock::new(|| SDK.compile_with("Endings", std::slice::from_ref(&*SOURCE), &["-debug:embedded"]).unwrap());
 
-fn ending(name: &str) -> Command {
+fn embedded(program: &Path) -> Command {
     let mut thru = thru();
-    thru.args(["run", "--host", "embedded"]).arg(&*APP).arg(name);
+    thru.args(["run", "--host", "embedded"]).arg(program);
+    thru
+}
+
+fn ending(name: &str) -> Command {
+    let mut thru = embedded(&APP);
+    thru.arg(name);
     thru
 }
 
@@ -37,12 +43,7 @@ fn arguments_input_and_exit_code_belong_to_the_program() {
     let (app, input) = (folder.path().join("other name.exe"), folder.path().join("input"));
     fs::copy(&*APP, &app).unwrap();
     fs::write(&input, "typé\r\nmore").unwrap();
-    let mut thru = thru();
-    thru.args(["run", "--host", "embedded"])
-        .arg(app)
-        .args(["echo", "--help", "a 😀"])
-        .stdin(File::open(input).unwrap());
-    let outcome = run(&mut thru);
+    let outcome = run(embedded(&app).args(["echo", "--help", "a 😀"]).stdin(File::open(input).unwrap()));
     assert_eq!((outcome.code, &*outcome.stdout, &*outcome.stderr), (3, "echo|--help|a 😀:typé\n", ""));
     assert_eq!(run(&mut ending("exit")).code, 7);
 }
@@ -64,6 +65,11 @@ fn an_unhandled_exception_prints_its_trace_with_lines() {
 #[test]
 fn a_stack_overflow_is_named() {
     aborts_with("overflow", &["Stack overflow."]);
+}
+
+#[test]
+fn a_method_can_be_compiled_with_little_stack_left() {
+    assert_eq!(succeeds(&mut embedded(&fixture("ShortStack.cs"))), "5\n5\n");
 }
 
 #[test]
@@ -110,13 +116,8 @@ fn references_share_a_body_and_the_statistics_say_so() {
 
 #[test]
 fn a_file_that_is_no_program_is_refused() {
-    let embedded = |file: &str| {
-        let mut thru = thru();
-        thru.args(["run", "--host", "embedded"]).arg(project_path(file));
-        thru
-    };
-    fails_with(&mut embedded("README.md"), &["README.md"]);
-    fails_with(&mut embedded("hosts/embedded/corelib/System.Private.CoreLib.dll"), &["no entry point"]);
+    fails_with(&mut embedded(&project_path("README.md")), &["README.md"]);
+    fails_with(&mut embedded(&project_path("hosts/embedded/corelib/System.Private.CoreLib.dll")), &["no entry point"]);
 }
 
 #[test]

@@ -22,6 +22,7 @@ mod object;
 mod perf_map;
 mod program;
 mod signals;
+mod stack;
 mod statistics;
 mod system;
 mod thread;

@@ -16,7 +16,7 @@ use crate::arch::{self, Entered};
 use crate::compiled::Compiled;
 use crate::faults::{Failure, Fault, OrRaise, USE_DOTNET};
 use crate::world::lock;
-use crate::{interpreting, linking, natives, runtime};
+use crate::{interpreting, linking, natives, runtime, stack};
 
 /// The call at which `tiered` compiles a method.
 const HOT_CALLS: u32 = 30;
@@ -64,7 +64,7 @@ impl Entry {
         let method = self.method;
         if final_code(method).is_none() && (is_hot || self.interpreted.get().is_none()) {
             match method.implementation() {
-                Implementation::Il | Implementation::Stub => self.translate(is_hot)?,
+                Implementation::Il | Implementation::Stub => stack::with_ample(|| self.translate(is_hot))?,
                 Implementation::PlatformInvoke => {
                     let message =
                         format!("{method} calls native code, which the embedded runtime cannot. {USE_DOTNET}");

@@ -21,7 +21,7 @@ use crate::{Core, RUNTIME, Runtime, chain, helpers, runtime, signals, thread};
 
 /// What a main thread usually has.
 const STACK_BYTES: usize = 8 << 20;
-/// The compiler runs on the thread that needs the method.
+/// Types are loaded, and exceptions dispatched, on the thread that needs that.
 const SMALLEST_STACK_BYTES: usize = 1 << 20;
 
 static FOREGROUND_THREADS: Mutex<usize> = Mutex::new(0);

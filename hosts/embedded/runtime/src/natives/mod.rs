@@ -8,7 +8,7 @@ pub(crate) mod objects;
 mod process;
 pub(crate) mod types;
 
-use crate::{dispatch, monitor, program, statistics, trace};
+use crate::{dispatch, monitor, program, stack, statistics, trace};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Native {
@@ -45,7 +45,7 @@ pub(crate) fn find(name: &str) -> Option<Native> {
         "CompiledMethodCount" => leaf!(statistics::compiled_method_count),
         "Sleep" => exit!(process::sleep),
         "ThreadNumber" => leaf!(process::thread_number),
-        "StackRoom" => leaf!(process::stack_room),
+        "StackRoom" => leaf!(stack::room),
         "StartThread" => exit!(program::start_thread),
 
         "NewObject" => exit!(objects::new_object),

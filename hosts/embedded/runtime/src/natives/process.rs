@@ -1,7 +1,6 @@
 //! Streams, the environment and time.
 
 use std::io::{self, BufRead, Write};
-use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -66,24 +65,4 @@ pub(super) extern "C" fn sleep(timeout: i32) {
 
 pub(super) extern "C" fn thread_number() -> u32 {
     thread::current().number
-}
-
-pub(super) extern "C" fn stack_room() -> usize {
-    thread_local!(static STACK_END: usize = stack_end());
-    let here = 0_u8;
-    (&raw const here).addr().saturating_sub(STACK_END.with(|end| *end))
-}
-
-/// The lowest address of this thread's stack, or zero if the system cannot tell.
-fn stack_end() -> usize {
-    let mut attributes = MaybeUninit::uninit();
-    let (mut end, mut bytes) = (std::ptr::null_mut(), 0);
-    // SAFETY: the attributes are used only once the first call has filled them in.
-    unsafe {
-        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0 {
-            libc::pthread_attr_getstack(attributes.as_ptr(), &mut end, &mut bytes);
-            libc::pthread_attr_destroy(attributes.as_mut_ptr());
-        }
-    }
-    end.addr()
 }
