@@ -63,6 +63,12 @@ fn an_unhandled_exception_prints_its_trace_with_lines() {
 }
 
 #[test]
+fn threads_can_throw_the_same_exception_at_once() {
+    let mut thru = embedded(&fixture("SharedException.cs"));
+    assert_eq!(succeeds(thru.env("THRU_TIER", "interp").env("THRU_STRESS", "gc")), "1200\n");
+}
+
+#[test]
 fn a_stack_overflow_is_named() {
     aborts_with("overflow", &["Stack overflow."]);
 }

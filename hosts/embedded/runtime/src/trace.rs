@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::object::Object;
 use crate::walk::{Frame, Walk};
-use crate::{Runtime, memory, runtime, thread};
+use crate::{Runtime, chain, memory, runtime, thread};
 
 /// Each filter and each rethrow copies the trace, so a long one would take quadratic time.
 const MAX_WORDS: usize = 2048;
@@ -38,11 +38,13 @@ impl<'a> Tracer<'a> {
     #[inline]
     pub fn new(runtime: &'a Runtime, exception: &'a Cell<Object>, start: Start) -> Self {
         let tracer = Self { runtime, exception, skips_next: start == Start::Rethrown };
-        // SAFETY: the field is an exception's trace.
-        match (start, unsafe { tracer.field().as_mut() }) {
-            (Start::Fresh, Some(trace)) => *trace = Object::NULL,
-            (Start::Resumed, Some(trace)) if !trace.is_null() => thread::current().trace.borrow_mut().push(SEAM),
-            _ => {}
+        // SAFETY: the field is an exception's trace, and null needs no barrier.
+        unsafe {
+            match start {
+                Start::Fresh => *tracer.field() = Object::NULL,
+                Start::Resumed if !(*tracer.field()).is_null() => thread::current().trace.borrow_mut().push(SEAM),
+                Start::Resumed | Start::Rethrown => {}
+            }
         }
         tracer
     }
@@ -62,18 +64,22 @@ impl<'a> Tracer<'a> {
     #[inline]
     pub fn flush(&mut self) {
         let mut words = thread::current().trace.borrow_mut();
-        // SAFETY: the field is an exception's trace. It is read again after the allocation.
+        if words.is_empty() {
+            return;
+        }
+        // The field is read only once, as another thread may be throwing the same object.
+        // SAFETY: the field is an exception's trace, and no borrow of an array lasts over the allocation.
         unsafe {
-            let earlier = (*self.field()).elements::<usize>().len();
-            if !words.is_empty()
-                && earlier < MAX_WORDS
-                && let Some(trace) = memory::try_allocate(self.runtime.core().trace, (earlier + words.len()) as u32)
-            {
-                // Another thread may be throwing the same object.
-                let all = (*self.field()).elements::<usize>().iter().take(earlier).chain(words.iter());
-                trace.elements().iter_mut().zip(all).for_each(|(to, word)| *to = *word);
-                memory::store(self.field(), trace);
-            }
+            chain::protect(self.field().read_volatile(), |earlier| {
+                let length = earlier.get().elements::<usize>().len();
+                if length < MAX_WORDS
+                    && let Some(trace) = memory::try_allocate(self.runtime.core().trace, (length + words.len()) as u32)
+                {
+                    let all = earlier.get().elements::<usize>().iter().chain(words.iter());
+                    trace.elements().iter_mut().zip(all).for_each(|(to, word)| *to = *word);
+                    memory::store(self.field(), trace);
+                }
+            });
         }
         words.clear();
     }
