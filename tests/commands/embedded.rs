@@ -127,6 +127,19 @@ fn a_file_that_is_no_program_is_refused() {
 }
 
 #[test]
+fn an_entry_point_with_another_signature_is_refused() {
+    for method in ["void Main(int64 count)", "valuetype Wide Main()"] {
+        let text = format!(
+            ".assembly extern mscorlib {{ .ver 4:0:0:0 }} .assembly Odd {{ }}
+             .class sequential sealed Wide extends [mscorlib]System.ValueType {{ .size 64 .field int64 first }}
+             .class Program extends [mscorlib]System.Object {{ .method static {method} {{ .entrypoint ldnull throw }} }}"
+        );
+        let program = SDK.compile("Odd", &[Source { name: "Odd.il".to_owned(), text }]).unwrap();
+        fails_with(&mut embedded(&program), &["Program:Main", "cannot be an entry point"]);
+    }
+}
+
+#[test]
 fn threads_stop_for_a_collection_though_the_parent_process_blocks_signals() {
     let mut env = crate::harness::command("env");
     env.args(["--block-signal", env!("CARGO_BIN_EXE_thru"), "run", "--host", "embedded"]);

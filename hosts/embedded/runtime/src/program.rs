@@ -7,6 +7,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use disasm::Reporter;
+use jit::host::IlType;
 use jit::{Backend, Config};
 use loader::{Assembly, CORE_LIBRARY, CoreLibrary, Loader, Method, RuntimeHelper};
 
@@ -78,7 +79,13 @@ fn start(config: Config, arguments: Vec<String>) -> Result<&'static Runtime> {
 
 fn call_main(assembly: Assembly, main: Method) -> Result<i32> {
     let signature = main.signature()?;
-    ensure!(!signature.has_this && signature.parameters.len() <= 1, "{main} cannot be an entry point");
+    ensure!(
+        matches!(
+            (&signature.parameters[..], signature.result),
+            ([] | [IlType::Ref], None | Some(IlType::I32 | IlType::U32))
+        ),
+        "{main} cannot be an entry point, which takes string[] or nothing, and returns int, uint or nothing"
+    );
     let module = assembly.module_class()?;
     if module.static_constructor()?.is_some() {
         // SAFETY: that is the helper's signature.
