@@ -73,11 +73,6 @@ impl Activation {
         self.entry != Label::BODY
     }
 
-    /// The same for all activations of one frame, and for no others that are live.
-    pub fn frame_address(&self) -> usize {
-        self.frame.addr()
-    }
-
     pub fn il_offset(&self) -> u32 {
         self.site().il_offset
     }

@@ -161,7 +161,7 @@ pub(crate) enum Inst {
 
     Poll,
     Jump(i32),
-    /// A jump backwards, which is counted and polls. No other instruction leads backwards within a funclet.
+    /// A jump backwards, which polls. No other instruction leads backwards within a funclet.
     Loop(i32),
     BranchEq(Branch),
     BranchNe(Branch),

@@ -26,7 +26,7 @@ pub struct Thread {
 }
 
 impl Thread {
-    /// `stop` is polled on entry to a method and on each back edge.
+    /// `stop` is polled on entry to a method, on each back edge, and where a catch resumes.
     ///
     /// # Safety
     /// `side_stack` is aligned to 16 bytes, and is this thread's to write for as long as it lives. It need not be zeroed.

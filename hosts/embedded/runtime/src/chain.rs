@@ -28,7 +28,7 @@ pub(crate) struct Link {
 #[repr(C)]
 struct Record<T> {
     link: Link,
-    pub data: T,
+    data: T,
 }
 
 impl Link {

@@ -54,8 +54,9 @@ impl<T, E: Into<Failure>> OrRaise<T> for Result<T, E> {
     }
 }
 
+/// Unlike [`raise`] with a borrowed `String`, it frees the message before the jump.
 #[cold]
-fn raise_failure(failure: Failure) -> ! {
+pub(crate) fn raise_failure(failure: Failure) -> ! {
     let exception = create(failure.0, &failure.1);
     drop(failure);
     dispatch::throw(exception)

@@ -3,7 +3,7 @@
 use jit::host::Helper;
 use loader::{Class, HelperCode, Loader, RuntimeHelper};
 
-use crate::faults::{self, Fault, OrRaise, USE_DOTNET};
+use crate::faults::{self, Failure, Fault, OrRaise, USE_DOTNET};
 use crate::natives::{Native, blocks, exit, leaf, objects, types};
 use crate::object::Object;
 use crate::{arch, dispatch, linking, runtime, thread};
@@ -103,8 +103,8 @@ extern "C" fn bind_delegate(class: Class, function_pointer: usize) -> usize {
 }
 
 extern "C" fn refuse_native_call() {
-    Err(faults::Failure(Fault::NotSupported, format!("The embedded runtime cannot call native code. {USE_DOTNET}")))
-        .or_raise()
+    let message = format!("The embedded runtime cannot call native code. {USE_DOTNET}");
+    faults::raise_failure(Failure(Fault::NotSupported, message))
 }
 
 /// The flag lies in the method's frame, which does not move.

@@ -89,7 +89,7 @@ pub(crate) unsafe fn run(method: &interpreter::Method, call: *mut Entered) -> us
 }
 
 /// # Safety
-/// The label is from a clause of the activation, which is stopped on this thread. So too for the next two.
+/// The label is from a clause of the activation, which is stopped on this thread.
 pub(crate) unsafe fn run_filter(
     activation: &Activation,
     filter: usize,
@@ -106,16 +106,21 @@ pub(crate) unsafe fn run_filter(
     unsafe { arch::thru_call_funclet(request, run as *const () as usize, 0, landing.as_ptr()) != 0 }
 }
 
+/// # Safety
+/// As for [`run_filter`].
 pub(crate) unsafe fn run_cleanup(activation: &Activation, handler: usize) {
     // SAFETY: the caller's promise.
     unsafe { interpreter().run_cleanup(&Services, activation, Label(handler as u32)) };
 }
 
+/// # Safety
+/// As for [`run_filter`].
 pub(crate) unsafe fn run_catch(activation: &Activation, handler: usize, exception: Object) -> ! {
     // SAFETY: the caller's promise, by which the activation's call is still on the stack.
     unsafe {
         let resume = interpreter().run_catch(&Services, activation, Label(handler as u32), exception.0);
         thread::local().chain.set(link_of(activation));
+        // Zero would mean that the call has returned.
         arch::thru_land(activation.link[LANDING].get(), resume.0 as usize + 1)
     }
 }

@@ -1,13 +1,15 @@
 //! Allocation, collection and the write barrier.
 
 use std::alloc::Layout;
+use std::sync::atomic::Ordering::Release;
+use std::sync::atomic::{AtomicUsize, fence};
 use std::sync::{Arc, Mutex};
 
 use heap::{Barrier, Buffer, Generation, Heap, Refusal, Root};
 use loader::Class;
 use rustc_hash::FxHashSet;
 
-use crate::faults::{self, Fault};
+use crate::faults::{self, Failure, Fault};
 use crate::object::Object;
 use crate::world::lock;
 use crate::{runtime, system, thread};
@@ -75,7 +77,7 @@ fn when_full(class: Class, count: u32) -> Object {
     if !thread::current().is_raising.get() {
         let limit = lock(&memory.heap).limit() >> 20;
         let message = format!("The heap has reached its limit of {limit} MiB. THRU_HEAP_LIMIT sets that.");
-        return faults::OrRaise::or_raise(Err(faults::Failure(Fault::OutOfMemory, message)));
+        faults::raise_failure(Failure(Fault::OutOfMemory, message));
     }
     // The exception must be made somewhere. It is never freed.
     let layout = Layout::from_size_align(shape.bytes(count), size_of::<usize>()).expect("an exception is small");
@@ -130,8 +132,7 @@ pub(crate) extern "C" fn remember(slot: *mut Object, value: Object) {
 #[inline]
 pub(crate) unsafe fn store(slot: *mut Object, value: Object) {
     // SAFETY: the caller's promise.
-    unsafe { std::sync::atomic::AtomicUsize::from_ptr(slot.cast()) }
-        .store(value.0, std::sync::atomic::Ordering::Release);
+    unsafe { AtomicUsize::from_ptr(slot.cast()) }.store(value.0, Release);
     remember(slot, value);
 }
 
@@ -147,7 +148,7 @@ pub(crate) unsafe fn move_references(to: *mut u8, from: *const u8, bytes: usize)
     // SAFETY: the caller's promise.
     let tail = || unsafe { to.add(bytes - rest).copy_from(from.add(bytes - rest), rest) };
     // As with one reference, a thread that finds an object must also find what was written to it.
-    std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
+    fence(Release);
     if to.addr().wrapping_sub(from.addr()) >= bytes {
         (0..words).for_each(word);
         tail();

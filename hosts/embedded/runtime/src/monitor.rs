@@ -57,8 +57,8 @@ pub(crate) extern "C" fn enter(gate: Object, timeout: i32) -> u32 {
     }
 }
 
-fn contend(gate: &Cell<Object>, taken: u32, deadline: Option<Instant>) -> bool {
-    let mut taken = taken;
+/// Waits for the lock, and sets its word to `taken`. False if the time ran out.
+fn contend(gate: &Cell<Object>, mut taken: u32, deadline: Option<Instant>) -> bool {
     loop {
         for _ in 0..SPINS {
             if word(gate.get()).load(Relaxed) == 0
@@ -150,10 +150,10 @@ fn release(gate: Object) -> u32 {
 pub(crate) extern "C" fn exit(gate: Object) {
     require_entered(gate);
     if word(gate).load(Relaxed) >= ENTRY {
-        word(gate).fetch_sub(ENTRY, Relaxed)
+        word(gate).fetch_sub(ENTRY, Relaxed);
     } else {
-        release(gate)
-    };
+        release(gate);
+    }
 }
 
 pub(crate) extern "C" fn wait(gate: Object, timeout: i32) -> u32 {
@@ -166,7 +166,7 @@ pub(crate) extern "C" fn wait(gate: Object, timeout: i32) -> u32 {
     })
 }
 
-pub(crate) extern "C" fn pulse(gate: Object, all: u8) {
+pub(crate) extern "C" fn pulse(gate: Object, all: u32) {
     require_entered(gate);
     wake(gate, Awaited::Pulse, if all == 0 { 1 } else { usize::MAX });
 }

@@ -50,13 +50,8 @@ pub(crate) fn local() -> &'static Local {
 
 #[inline]
 pub(crate) fn current() -> &'static Thread {
-    try_current().expect("only attached threads run managed code")
-}
-
-#[inline]
-pub(crate) fn try_current() -> Option<&'static Thread> {
     // SAFETY: `attached` clears the pointer before the thread's record goes.
-    unsafe { local().thread.get().as_ref() }
+    unsafe { local().thread.get().as_ref() }.expect("only attached threads run managed code")
 }
 
 /// Lets this thread run managed code for the length of `body`. `number` is from [`crate::world::World::take_number`].
