@@ -1,20 +1,33 @@
 //! Finding .NET, and leaving it alone.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
+use std::time::SystemTime;
 
-use crate::harness::{SDK, thru};
-use crate::{fails_with, program, succeeds, without_dotnet};
+use crate::harness::{SDK, command, read_log, run, thru};
+use crate::{fails_with, framework, program, succeeds, without_dotnet};
 
 /// `thru run --host dotnet` on a machine that has only what `home` holds.
 fn run_in(home: &Path) -> Command {
     let mut thru = thru();
     without_dotnet(&mut thru, home).args(["run", "--host", "dotnet"]).arg(program("enreg"));
     thru
+}
+
+/// Checks that the plug-in compiles a program, on the install or the private root at `dotnet_root`.
+#[track_caller]
+fn assert_plugin_runs(home: &Path, dotnet_root: &Path) {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    succeeds(run_in(home).env("DOTNET_ROOT", dotnet_root).env("THRU_METHODS", "eh").env("THRU_LOG", log.path()));
+    assert!(read_log(log.path()).iter().any(|line| line.assembly == "enreg" && line.outcome == "compiled"));
+}
+
+fn private_roots(home: &Path) -> Vec<PathBuf> {
+    fs::read_dir(home.join("cache/thrujit/roots")).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
 fn fake_install(root: &Path, version: &str) {
@@ -51,48 +64,78 @@ fn first_runs_can_race_and_leave_the_install_untouched() {
     let home = tempfile::Builder::new().prefix("caché d'été ").tempdir().unwrap();
     thread::scope(|scope| {
         for _ in 0..4 {
-            scope.spawn(|| succeeds(run_in(home.path()).env("DOTNET_ROOT", SDK.install().root())));
+            scope.spawn(|| assert_plugin_runs(home.path(), SDK.install().root()));
         }
     });
-    assert_eq!(fs::read_dir(home.path().join("cache/thrujit/roots")).unwrap().count(), 1);
+    assert_eq!(private_roots(home.path()).len(), 1);
     assert!(before == snapshot(SDK.install().root()));
 }
 
 #[test]
-fn the_private_folder_is_its_users_alone_and_outlasts_an_interrupted_set_up() {
+fn the_private_folder_is_its_users_alone() {
     let home = tempfile::tempdir().unwrap();
-    let (roots, run) = (home.path().join("cache/thrujit/roots"), || run_in(home.path()));
-    succeeds(run().env("DOTNET_ROOT", SDK.install().root()));
-    assert_eq!(roots.metadata().unwrap().mode() & 0o777, 0o700);
+    let (cache, roots) = (home.path().join("cache/thrujit"), home.path().join("cache/thrujit/roots"));
+    let open_to_all = |folder: &Path| fs::set_permissions(folder, Permissions::from_mode(0o777)).unwrap();
+    fs::create_dir_all(&cache).unwrap();
+    open_to_all(&cache);
+    assert_plugin_runs(home.path(), SDK.install().root());
+    assert_eq!([&cache, &roots].map(|folder| folder.metadata().unwrap().mode() & 0o777), [0o755, 0o700]);
 
-    // What a set-up leaves that is killed before its last step.
-    let (root, draft) = (roots.read_dir().unwrap().next().unwrap().unwrap().path(), roots.join(".tmpKilled"));
-    fs::rename(&root, &draft).and_then(|()| fs::remove_file(draft.join("dotnet"))).unwrap();
-    succeeds(run().env("DOTNET_ROOT", SDK.install().root()));
-    assert!(root.join("dotnet").exists());
+    open_to_all(&roots);
+    fails_with(run_in(home.path()).env("DOTNET_ROOT", SDK.install().root()), &["roots", "other users can write to it"]);
+}
 
-    fs::set_permissions(&roots, fs::Permissions::from_mode(0o777)).unwrap();
-    fails_with(run().env("DOTNET_ROOT", SDK.install().root()), &["roots", "other users can write to it"]);
+#[test]
+fn an_interrupted_set_up_costs_the_next_run_nothing() {
+    const KILLED_FOR_FILE_SIZE: i32 = 128 + 25;
+    let home = tempfile::tempdir().unwrap();
+    // The kernel ends it in the middle of the first file that it copies.
+    let mut shell = command("sh");
+    shell.args(["-c", r#"ulimit -c 0 && ulimit -f 8 && exec "$0" env"#, env!("CARGO_BIN_EXE_thru")]);
+    assert_eq!(run(shell.env("XDG_CACHE_HOME", home.path().join("cache"))).code, KILLED_FOR_FILE_SIZE);
+    assert_eq!(private_roots(home.path()).len(), 1);
+    assert_plugin_runs(home.path(), SDK.install().root());
+}
+
+#[test]
+fn a_private_folder_that_has_lost_a_file_is_made_again() {
+    let home = tempfile::tempdir().unwrap();
+    assert_plugin_runs(home.path(), SDK.install().root());
+    let roots = private_roots(home.path());
+
+    fs::write(roots[0].join("thrujit-plugin.so"), "").unwrap();
+    assert_plugin_runs(home.path(), SDK.install().root());
+    fs::remove_file(roots[0].join("dotnet")).unwrap();
+    assert_plugin_runs(home.path(), SDK.install().root());
+    assert_eq!(private_roots(home.path()), roots);
 }
 
 #[test]
 fn an_upgrade_of_dotnet_gets_a_new_private_folder() {
     let home = tempfile::tempdir().unwrap();
     let (install, runtimes) = (home.path().join("install"), home.path().join("install/shared/Microsoft.NETCore.App"));
-    fs::create_dir_all(&runtimes)
-        .and_then(|()| fs::copy(SDK.install().root().join("dotnet"), install.join("dotnet")))
-        .unwrap();
+    fs::create_dir_all(&runtimes).unwrap();
+    fs::copy(SDK.install().root().join("dotnet"), install.join("dotnet")).unwrap();
     symlink(SDK.install().root().join("host"), install.join("host")).unwrap();
-    let log = home.path().join("log");
-    for version in ["10.0.1", "10.0.2"] {
-        symlink(crate::framework(""), runtimes.join(version)).unwrap();
-        succeeds(run_in(home.path()).env("DOTNET_ROOT", &install).env("THRU_METHODS", "eh").env("THRU_LOG", &log));
-        assert!(
-            crate::harness::read_log(&log).iter().any(|line| line.assembly == "enreg" && line.outcome == "compiled")
-        );
-        [runtimes.join(version), log.clone()].iter().try_for_each(fs::remove_file).unwrap();
-    }
-    assert_eq!(home.path().join("cache/thrujit/roots").read_dir().unwrap().count(), 2);
+    symlink(framework(""), runtimes.join("10.0.1")).unwrap();
+    assert_plugin_runs(home.path(), &install);
+
+    fs::rename(runtimes.join("10.0.1"), runtimes.join("10.0.2")).unwrap();
+    // A shell that ran `thru env` before the upgrade still names the old folder.
+    assert_plugin_runs(home.path(), &private_roots(home.path())[0]);
+    assert_eq!(private_roots(home.path()).len(), 2);
+}
+
+#[test]
+fn a_runtime_that_is_replaced_under_its_old_version_gets_a_new_private_folder() {
+    let (home, install) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    fake_install(install.path(), "10.0.1");
+    let library = File::create(install.path().join("shared/Microsoft.NETCore.App/10.0.1/libcoreclr.so")).unwrap();
+    let exports = || succeeds(without_dotnet(&mut thru(), home.path()).env("DOTNET_ROOT", install.path()).arg("env"));
+    let before = exports();
+    assert_eq!(exports(), before);
+    library.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    assert_ne!(exports(), before);
 }
 
 /// The size and the time of the last write, for everything under `root`.

@@ -112,7 +112,9 @@ fn run(host: Option<Host>, app: &Path, arguments: &[OsString]) -> Result<()> {
         Host::Dotnet => {
             config.native_only()?;
             let root = PrivateRoot::of(&Install::for_plugin()?)?;
-            Err(root.run(app).args(arguments).exec()).context("cannot start dotnet")
+            let mut dotnet = root.run(app);
+            let error = dotnet.args(arguments).exec();
+            Err(error).with_context(|| format!("cannot start {}", dotnet.get_program().display()))
         }
         Host::Embedded => std::process::exit(embedded::run(app, arguments, config)?),
     }

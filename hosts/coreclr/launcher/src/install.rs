@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Result, bail, ensure};
 
 use crate::cache_folder;
-use crate::root::INSTALL_LINK;
+use crate::mirror::INSTALL_LINK;
 
 /// The JIT interface changes with each major version.
 pub(crate) const MAJOR: u32 = 10;

@@ -3,6 +3,7 @@
 
 mod compiler;
 mod install;
+mod mirror;
 mod root;
 mod worker;
 

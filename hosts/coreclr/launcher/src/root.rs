@@ -1,35 +1,29 @@
-//! The private root: a mirror of an install, made of symbolic links, in which the plug-in is the runtime's JIT.
+//! The private roots in the cache folder: one [mirror](crate::mirror) for each plug-in and each state of an install.
 
-use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::fs::{self, File, Permissions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
 
-use crate::install::{MAJOR, RUNTIME, major, versions};
-use crate::{Install, cache_folder};
+use crate::{Install, cache_folder, mirror};
 
-const PLUGIN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/plugin.so"));
-const DRIVER: &[u8] = include_bytes!("../driver/Driver.dll");
-const DRIVER_NAME: &str = "thrujit-driver.dll";
-/// Where the driver finds the plug-in that the runtime has loaded.
-const PLUGIN_FILE: &str = "thrujit-plugin.so";
-/// The plug-in takes the first name in each runtime, and passes what it declines to the second.
-const JIT_NAMES: [&str; 2] = ["libclrjit.so", "libryujit.so"];
-
-/// Leads from a private root back to its install.
-pub(crate) const INSTALL_LINK: &str = "thrujit-install";
 /// Marks a root that shells and services may still name.
 const EXPORTED_MARK: &str = "thrujit-exported";
-const DEFAULT_CONFIG: &str = "thrujit.runtimeconfig.json";
+/// Starts the name of a root that is being built or removed.
+const DRAFT_PREFIX: &str = "draft-";
 
 const ROOTS_KEPT: usize = 8;
 const IDLE_BEFORE_REMOVAL: Duration = Duration::from_secs(24 * 60 * 60);
 
+const OWNER_ONLY: u32 = 0o700;
+const OTHERS_WRITE: u32 = 0o022;
+
+/// A folder whose `dotnet` runs programs under the plug-in.
 #[derive(Clone, Debug)]
 pub struct PrivateRoot {
     path: PathBuf,
@@ -38,10 +32,10 @@ pub struct PrivateRoot {
 impl PrivateRoot {
     /// Finds or makes the root for this plug-in and this install.
     pub fn of(install: &Install) -> Result<Self> {
-        let roots = cache_folder()?.join("roots");
-        claim(&roots).with_context(|| format!("cannot use {} (XDG_CACHE_HOME moves it)", roots.display()))?;
-        let path = roots.join(key(install));
-        if path.exists() {
+        let user = fs::metadata("/proc/self").context("cannot read /proc/self")?.uid();
+        let roots = claim(&cache_folder()?, user)?;
+        let path = roots.join(mirror::key(install));
+        if mirror::is_whole(install, &path) {
             // A read-only cache still works: it is never pruned either.
             let _ = File::open(&path).and_then(|folder| folder.set_modified(SystemTime::now()));
         } else {
@@ -61,7 +55,7 @@ impl PrivateRoot {
     }
 
     pub(crate) fn driver(&self) -> PathBuf {
-        self.path.join(DRIVER_NAME)
+        self.path.join(mirror::DRIVER_FILE)
     }
 
     /// The command that runs `app` under the plug-in, on .NET 10 even if it was built for an earlier version.
@@ -69,111 +63,119 @@ impl PrivateRoot {
         let mut command = Command::new(self.path.join("dotnet"));
         command.args(["exec", "--roll-forward", "LatestMajor"]);
         if !app.with_extension("runtimeconfig.json").exists() {
-            command.arg("--runtimeconfig").arg(self.path.join(DEFAULT_CONFIG));
+            command.arg("--runtimeconfig").arg(self.path.join(mirror::CONFIG_FILE));
         }
         command.arg(app);
         command
     }
 }
 
-/// Programs load code from the roots, so no other user may have a hand in that folder.
-fn claim(roots: &Path) -> Result<()> {
-    const OWNER_ONLY: u32 = 0o700;
-    fs::DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(roots)?;
-    let folder = roots.metadata()?;
-    ensure!(folder.uid() == fs::metadata("/proc/self")?.uid(), "it belongs to another user");
-    ensure!(folder.mode() & 0o022 == 0, "other users can write to it: delete it");
-    // A read-only cache stays as it is.
-    _ = fs::set_permissions(roots, fs::Permissions::from_mode(folder.mode() & OWNER_ONLY));
+/// Gives the folder of the roots. Programs load code from it, so no other user may have a hand in it.
+fn claim(cache: &Path, user: u32) -> Result<PathBuf> {
+    let cannot_use = |folder: &Path| format!("cannot use {} (XDG_CACHE_HOME moves it)", folder.display());
+    let roots = cache.join("roots");
+    claim_cache(cache, user).with_context(|| cannot_use(cache))?;
+    claim_roots(&roots, user).with_context(|| cannot_use(&roots))?;
+    Ok(roots)
+}
+
+/// Whoever can write to this folder can put other roots in the place of ours, even after those were checked.
+fn claim_cache(cache: &Path, user: u32) -> Result<()> {
+    let mode = own_folder(cache, user)?;
+    if mode & OTHERS_WRITE != 0 {
+        let closed = Permissions::from_mode(mode & !OTHERS_WRITE);
+        fs::set_permissions(cache, closed).context("other users can write to it")?;
+    }
     Ok(())
 }
 
-/// Changes with the plug-in, and whenever a version is added to the install, removed or replaced.
-fn key(install: &Install) -> String {
-    let mut hasher = DefaultHasher::new();
-    (env!("PLUGIN_HASH"), DRIVER, include_str!("root.rs"), install.root()).hash(&mut hasher);
-    let frameworks = entries(&install.root().join("shared")).unwrap_or_default();
-    for folder in frameworks.into_iter().chain(["host/fxr", "sdk"].map(|name| install.root().join(name))) {
-        for version in versions(&folder) {
-            let stamp = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-            (&version, stamp(&version), stamp(&version.join("libcoreclr.so"))).hash(&mut hasher);
-        }
-    }
-    format!("{:016x}", hasher.finish())
+/// Closing it would not do, as others may have changed what it holds.
+fn claim_roots(roots: &Path, user: u32) -> Result<()> {
+    let mode = own_folder(roots, user)?;
+    ensure!(mode & OTHERS_WRITE == 0, "other users can write to it: delete it");
+    // A read-only cache stays as it is.
+    _ = fs::set_permissions(roots, Permissions::from_mode(mode & OWNER_ONLY));
+    Ok(())
+}
+
+/// Makes the folder if it is missing, and gives its mode.
+fn own_folder(path: &Path, user: u32) -> Result<u32> {
+    fs::DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(path)?;
+    let folder = path.metadata()?;
+    ensure!(folder.uid() == user, "it belongs to another user");
+    Ok(folder.mode())
+}
+
+fn new_draft(roots: &Path) -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(roots)
 }
 
 /// Builds the root under another name and then renames it, so that no process sees half of one.
 fn create(install: &Install, roots: &Path, path: &Path) -> io::Result<()> {
-    let draft = tempfile::tempdir_in(roots)?;
-    mirror(install, draft.path())?;
+    let draft = new_draft(roots)?;
+    mirror::build(install, draft.path())?;
+    if path.exists() && !mirror::is_whole(install, path) {
+        remove(roots, path);
+    }
     match fs::rename(draft.path(), path) {
         // Another process was first.
-        Err(_) if path.exists() => Ok(()),
+        Err(_) if mirror::is_whole(install, path) => Ok(()),
         result => result,
     }
 }
 
-fn mirror(install: &Install, root: &Path) -> io::Result<()> {
-    let source = install.root();
-    // `dotnet` and `libcoreclr.so` look for the rest beside their real paths, so these two are copies.
-    link_entries(source, root, |entry| !["dotnet", "host", "shared", "sdk"].iter().any(|name| entry.ends_with(name)))?;
-    fs::copy(install.dotnet(), root.join("dotnet"))?;
-    symlink(source, root.join(INSTALL_LINK))?;
-    fs::write(root.join(PLUGIN_FILE), PLUGIN)?;
-    fs::write(root.join(DRIVER_NAME), DRIVER)?;
-    let framework = format!(r#"{{"name": "Microsoft.NETCore.App", "version": "{MAJOR}.0.0"}}"#);
-    fs::write(root.join(DEFAULT_CONFIG), format!(r#"{{"runtimeOptions": {{"framework": {framework}}}}}"#))?;
-
-    let frameworks = entries(&source.join("shared"))?.into_iter().filter_map(|path| Some(path.file_name()?.to_owned()));
-    for folder in frameworks.map(|name| Path::new("shared").join(name)).chain(["host/fxr".into(), "sdk".into()]) {
-        fs::create_dir_all(root.join(&folder))?;
-        // Later versions stay out, or programs would roll forward past the plug-in.
-        for version in versions(&source.join(&folder))
-            .iter()
-            .filter(|version| major(version) <= Some(MAJOR) || folder.ends_with("fxr"))
-        {
-            let mirrored = root.join(&folder).join(version.file_name().unwrap_or_default());
-            if folder == Path::new(RUNTIME) && major(version) == Some(MAJOR) {
-                mirror_runtime(version, &mirrored)?;
-            } else if folder.ends_with("fxr") {
-                link_entries(version, &mirrored, |_| true)?;
-            } else {
-                symlink(version, mirrored)?;
-            }
-        }
-    }
-    Ok(())
+/// It becomes a draft first, so that an interrupted removal leaves nothing under the root's name.
+fn remove(roots: &Path, root: &Path) {
+    _ = new_draft(roots).and_then(|draft| fs::rename(root, draft.path()));
 }
 
-fn mirror_runtime(runtime: &Path, mirrored: &Path) -> io::Result<()> {
-    link_entries(runtime, mirrored, |entry| !entry.ends_with("libcoreclr.so") && !entry.ends_with(JIT_NAMES[0]))?;
-    fs::copy(runtime.join("libcoreclr.so"), mirrored.join("libcoreclr.so"))?;
-    symlink(runtime.join(JIT_NAMES[0]), mirrored.join(JIT_NAMES[1]))?;
-    symlink(Path::new("../../..").join(PLUGIN_FILE), mirrored.join(JIT_NAMES[0]))
-}
-
-fn link_entries(source: &Path, destination: &Path, wanted: impl Fn(&Path) -> bool) -> io::Result<()> {
-    fs::create_dir_all(destination)?;
-    for entry in entries(source)?.iter().filter(|entry| wanted(entry)) {
-        symlink(entry, destination.join(entry.file_name().unwrap_or_default()))?;
-    }
-    Ok(())
-}
-
-fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
-}
-
-/// Removes the roots of old plug-ins and installs. A root that cannot be removed only costs space.
+/// Removes abandoned drafts, and the roots of old plug-ins and installs. What cannot be removed only costs space.
 fn prune(roots: &Path) {
-    let idle = |root: PathBuf| Some((root.metadata().ok()?.modified().ok()?.elapsed().ok()?, root));
-    let mut by_idleness: Vec<_> = entries(roots).unwrap_or_default().into_iter().filter_map(idle).collect();
-    by_idleness.sort();
-    for (idle, root) in by_idleness.into_iter().skip(ROOTS_KEPT) {
-        if idle > IDLE_BEFORE_REMOVAL && !root.join(EXPORTED_MARK).exists() {
-            let _ = fs::remove_dir_all(root);
+    let with_idleness = |path: PathBuf| Some((path.metadata().ok()?.modified().ok()?.elapsed().ok()?, path));
+    let is_draft = |path: &Path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT_PREFIX));
+    let entries = mirror::entries(roots).unwrap_or_default().into_iter().filter_map(with_idleness);
+    let (drafts, mut finished): (Vec<_>, Vec<_>) = entries.partition(|(_, path)| is_draft(path));
+    finished.sort();
+    for (idle, path) in finished.into_iter().skip(ROOTS_KEPT).chain(drafts) {
+        if idle > IDLE_BEFORE_REMOVAL && (is_draft(&path) || !path.join(EXPORTED_MARK).exists()) {
+            remove(roots, &path);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_folders_of_another_user_are_refused() {
+        let home = tempfile::tempdir().unwrap();
+        let (cache, owner) = (home.path().join("thrujit"), home.path().metadata().unwrap().uid());
+        let refusal = format!("{:#}", claim(&cache, owner + 1).unwrap_err());
+        assert!(refusal.ends_with("thrujit (XDG_CACHE_HOME moves it): it belongs to another user"), "{refusal}");
+        assert!(!cache.join("roots").exists());
+
+        let roots = claim(&cache, owner).unwrap();
+        assert_eq!(claim_roots(&roots, owner + 1).unwrap_err().to_string(), "it belongs to another user");
+    }
+
+    #[test]
+    fn only_idle_drafts_and_idle_roots_past_the_most_recent_are_pruned() {
+        let roots = tempfile::tempdir().unwrap();
+        let add = |name: &str, days: u32, file: &str| {
+            let folder = roots.path().join(name);
+            fs::create_dir(&folder).and_then(|()| fs::write(folder.join(file), "")).unwrap();
+            File::open(folder).unwrap().set_modified(SystemTime::now() - IDLE_BEFORE_REMOVAL * days).unwrap();
+        };
+        let recent: Vec<String> = (0..ROOTS_KEPT).map(|number| format!("recent{number}")).collect();
+        recent.iter().for_each(|name| add(name, 3, "dotnet"));
+        add("draft-abandoned", 2, "dotnet");
+        add("draft-busy", 0, "dotnet");
+        add("exported", 4, EXPORTED_MARK);
+        add("old", 4, "dotnet");
+
+        prune(roots.path());
+        let kept = ["draft-busy", "exported"].into_iter().chain(recent.iter().map(String::as_str));
+        assert_eq!(mirror::entries(roots.path()).unwrap(), Vec::from_iter(kept.map(|name| roots.path().join(name))));
     }
 }

@@ -39,7 +39,7 @@ impl Worker {
     pub fn start(mut driver: Command, listings: Option<NamedTempFile>) -> Result<Self> {
         let stderr = tempfile::tempfile()?;
         driver.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.try_clone()?);
-        let mut process = driver.spawn().context("cannot start dotnet")?;
+        let mut process = driver.spawn().with_context(|| format!("cannot start {}", driver.get_program().display()))?;
         let stdout = BufReader::new(process.stdout.take().expect("stdout is piped"));
         let (sender, answers) = mpsc::channel();
         thread::spawn(move || {
