@@ -4,7 +4,7 @@
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-pub use jitdiff::{Host, Target};
+use anstream::eprintln;
 
 /// Reports a failure on stderr. A reader that has seen enough, such as `head`, is no failure.
 pub fn finish(command: &str, result: anyhow::Result<()>) -> ExitCode {

@@ -15,22 +15,27 @@ use crate::{Metrics, Source, printable, tables};
 const TIER: &str = " (FullOpts)";
 
 /// The listing of a method that was compiled with annotations.
-#[non_exhaustive]
 pub struct Listing<'a> {
-    pub name: &'a str,
-    pub method: &'a CompiledMethod,
-    /// Leave out addresses and offsets.
-    pub diffable: bool,
-    pub extras: Extras,
-    pub source: Source,
+    name: &'a str,
+    method: &'a CompiledMethod,
+    diffable: bool,
+    extras: Extras,
+    source: Source,
 }
 
 impl<'a> Listing<'a> {
     /// How a listing starts, ours or RyuJIT's.
     pub const FIRST_LINE: &'static str = "; Assembly listing for method ";
+    /// How the line that ends its code starts.
+    pub const LAST_LINE: &'static str = "; Total bytes of code ";
 
+    /// A `diffable` one leaves out addresses and offsets.
     pub fn new(name: &'a str, method: &'a CompiledMethod, diffable: bool) -> Self {
         Self { name, method, diffable, extras: Extras::default(), source: Source::default() }
+    }
+
+    pub(crate) fn showing(self, extras: Extras, source: Source) -> Self {
+        Self { extras, source, ..self }
     }
 
     /// The method that a line starts the listing of, if it does.
@@ -52,10 +57,11 @@ impl<Body: fmt::Display> fmt::Display for Framed<'_, Body> {
         let name = printable(self.name);
         writeln!(
             out,
-            "{}{name}{TIER}\n{}\n; Total bytes of code {bytes}, prolog size {}, PerfScore {:.2}, \
+            "{}{name}{TIER}\n{}\n{}{bytes}, prolog size {}, PerfScore {:.2}, \
              instruction count {}, allocated bytes for code {bytes} (MethodHash={:08x}) for method {name}{TIER}",
             Listing::FIRST_LINE,
             self.body,
+            Listing::LAST_LINE,
             self.prolog_size,
             self.metrics.perf_score,
             self.metrics.instructions,

@@ -26,7 +26,6 @@ macro_rules! metrics {
     ($($(#[$doc:meta])* $key:ident: $ty:ty,)*) => {
         /// A weight is 8 to the power of the loop depth, times 0.01 in a funclet or a cold stub.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-        #[serde(default)]
         #[non_exhaustive]
         pub struct Metrics {
             $($(#[$doc])* pub $key: $ty,)*

@@ -149,8 +149,7 @@ impl Job {
         if let Some(invalid) = instructions.iter().find(|instruction| config.stress.verify && !instruction.is_valid) {
             return Err(Decline::new(DeclineKind::Bug, format!("the code at {:#x} does not decode", invalid.start)));
         }
-        let listing =
-            || Listing { extras: config.extras, source: source.clone(), ..Listing::new(name, &method, self.diffable) };
+        let listing = || Listing::new(name, &method, self.diffable).showing(config.extras, source.clone());
         Ok(Compilation {
             metrics: Metrics::of_decoded(&method, &instructions),
             locals: Local::all(&method, &instructions, source, self.intervals),

@@ -40,6 +40,7 @@ pub trait Subject {
     }
 }
 
+/// Serves the threads of one running program.
 pub struct Reporter {
     log: Option<Log>,
     /// In place of stdout.
@@ -107,8 +108,8 @@ impl Reporter {
             text += &method.annotations.dump;
         }
         if subject.matches(&config.disasm) {
-            let (plain, extras) = (Listing::new(subject.name(), method, config.disasm_diffable), config.extras);
-            text += &Listing { extras, source: subject.source(extras), ..plain }.to_string();
+            let listing = Listing::new(subject.name(), method, config.disasm_diffable);
+            text += &listing.showing(config.extras, subject.source(config.extras)).to_string();
         }
         if config.disasm_summary {
             let number = self.compiled.fetch_add(1, Ordering::Relaxed) + 1;
@@ -136,6 +137,7 @@ impl Reporter {
     }
 }
 
+/// Prints our own message on stderr, which may be closed.
 pub fn warn(message: &str) {
     let _ = io::stderr().write_all(format!("thru: {message}\n").as_bytes());
 }

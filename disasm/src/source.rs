@@ -29,17 +29,17 @@ pub struct Line {
 
 impl Source {
     /// For a local of a listing. A field keeps its offset: `loc2+8` may give `point+8`.
-    pub fn name_of(&self, local: &str) -> Option<String> {
+    pub(crate) fn name_of(&self, local: &str) -> Option<String> {
         let (variable, field) = local.split_at(local.find('+').unwrap_or(local.len()));
         Some(format!("{}{field}", printable(self.names.get(variable)?)))
     }
 
-    pub fn line_at(&self, il_offset: u32) -> Option<&Line> {
+    pub(crate) fn line_at(&self, il_offset: u32) -> Option<&Line> {
         self.lines.range(..=il_offset).next_back().map(|(_, line)| line)
     }
 
     /// `Cart.cs:12`, or without a PDB `IL_002a`.
-    pub fn place(&self, il_offset: u32) -> String {
+    pub(crate) fn place(&self, il_offset: u32) -> String {
         match self.line_at(il_offset) {
             Some(line) => format!("{}:{}", printable(&line.file), line.number),
             None => format!("IL_{il_offset:04x}"),
@@ -47,7 +47,7 @@ impl Source {
     }
 
     /// The line of its first sequence point, as the one before belongs to the try.
-    pub fn describe_handler(&self, il_offset: u32) -> String {
+    pub(crate) fn describe_handler(&self, il_offset: u32) -> String {
         let kind = self.handlers.get(&il_offset).map_or("a handler", String::as_str);
         let first = self.lines.range(il_offset..).next().map_or(il_offset, |(&offset, _)| offset);
         format!("{} at {}", printable(kind), self.place(first))

@@ -15,8 +15,6 @@ thread_local! {
     static PRINTER: RefCell<Printer> = RefCell::new(Printer::new());
 }
 
-struct Parts<'a>(&'a iced_x86::Instruction);
-
 pub fn decode(method: &CompiledMethod) -> Decoded {
     let all: Vec<_> = Decoder::new(64, &method.code, DecoderOptions::NONE).into_iter().collect();
     let describe = |instruction: &iced_x86::Instruction| Instruction {
@@ -24,8 +22,8 @@ pub fn decode(method: &CompiledMethod) -> Decoded {
         end: instruction.next_ip32(),
         is_valid: !instruction.is_invalid(),
         push_pops: matches!(instruction.mnemonic(), Mnemonic::Push | Mnemonic::Pop).into(),
-        relative_target: Parts(instruction).relative_target(),
-        stack_accesses: [Parts(instruction).stack_access(method.frame.register), None],
+        relative_target: relative_target(instruction),
+        stack_accesses: [stack_access(instruction, method.frame.register), None],
     };
     Decoded {
         name: "X64",
@@ -34,33 +32,31 @@ pub fn decode(method: &CompiledMethod) -> Decoded {
     }
 }
 
-impl Parts<'_> {
-    fn relative_target(&self) -> Option<u32> {
-        if self.0.op0_kind() == OpKind::NearBranch64 {
-            Some(self.0.near_branch_target() as u32)
-        } else {
-            self.0.is_ip_rel_memory_operand().then(|| self.0.ip_rel_memory_address() as u32)
-        }
+fn relative_target(instruction: &iced_x86::Instruction) -> Option<u32> {
+    if instruction.op0_kind() == OpKind::NearBranch64 {
+        Some(instruction.near_branch_target() as u32)
+    } else {
+        instruction.is_ip_rel_memory_operand().then(|| instruction.ip_rel_memory_address() as u32)
     }
+}
 
-    fn stack_access(&self, frame_register: Option<u8>) -> Option<StackAccess> {
-        let operand = self.0.op_kinds().position(|kind| kind == OpKind::Memory)?;
-        let base = self.0.memory_base();
-        let from_frame = base.is_gpr64() && Some(base.number() as u8) == frame_register;
-        if !from_frame && base != Register::RSP {
-            return None;
-        }
-        let options = InstructionInfoOptions::NO_MEMORY_USAGE | InstructionInfoOptions::NO_REGISTER_USAGE;
-        let (loads, stores) =
-            match InstructionInfoFactory::new().info_options(self.0, options).op_access(operand as u32) {
-                OpAccess::Read | OpAccess::CondRead => (true, false),
-                OpAccess::Write | OpAccess::CondWrite => (false, true),
-                OpAccess::ReadWrite | OpAccess::ReadCondWrite => (true, true),
-                OpAccess::None | OpAccess::NoMemAccess => return None,
-            };
-        let is_constant = from_frame && self.0.memory_index() == Register::None;
-        Some(StackAccess { loads, stores, frame_offset: is_constant.then(|| self.0.memory_displacement32() as i32) })
+fn stack_access(instruction: &iced_x86::Instruction, frame_register: Option<u8>) -> Option<StackAccess> {
+    let operand = instruction.op_kinds().position(|kind| kind == OpKind::Memory)?;
+    let base = instruction.memory_base();
+    let from_frame = base.is_gpr64() && Some(base.number() as u8) == frame_register;
+    if !from_frame && base != Register::RSP {
+        return None;
     }
+    let options = InstructionInfoOptions::NO_MEMORY_USAGE | InstructionInfoOptions::NO_REGISTER_USAGE;
+    let (loads, stores) =
+        match InstructionInfoFactory::new().info_options(instruction, options).op_access(operand as u32) {
+            OpAccess::Read | OpAccess::CondRead => (true, false),
+            OpAccess::Write | OpAccess::CondWrite => (false, true),
+            OpAccess::ReadWrite | OpAccess::ReadCondWrite => (true, true),
+            OpAccess::None | OpAccess::NoMemAccess => return None,
+        };
+    let is_constant = from_frame && instruction.memory_index() == Register::None;
+    Some(StackAccess { loads, stores, frame_offset: is_constant.then(|| instruction.memory_displacement32() as i32) })
 }
 
 struct Printer(IntelFormatter);

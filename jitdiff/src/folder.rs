@@ -8,12 +8,12 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use disasm::{Compilation, Listing, Record, Refusal, printable};
 use jit::pattern::Patterns;
 
 use crate::report::Report;
-use crate::{Found, cannot_write};
+use crate::{Found, cannot_read, cannot_write, note};
 
 const SIDES: [&str; 2] = ["base", "diff"];
 const FIGURES: &str = "jitdiff.json";
@@ -44,6 +44,10 @@ impl OutFolder {
     }
 
     pub fn write(&mut self, assembly: &str, methods: &[Found]) -> Result<()> {
+        // If this run is cut short, an earlier one's figures must not stand beside its listings.
+        if self.written.is_empty() && self.figures().exists() {
+            fs::remove_file(self.figures()).with_context(|| cannot_write(&self.figures()))?;
+        }
         let name = file_name(assembly);
         let is_first = self.written.insert(name.clone());
         for (index, side) in SIDES.iter().enumerate() {
@@ -75,8 +79,10 @@ impl SavedSide {
     /// `path` is an `--out` folder or a `--json` file, which stand for their `diff` side, or one side's folder.
     pub fn at(path: &Path) -> Option<Self> {
         let within = |folder: &Path, side| {
-            let figures = Some(folder.join(FIGURES)).filter(|figures| figures.is_file())?;
-            Some(Self { figures, side, folder: Some(folder.to_owned()) })
+            let figures = folder.join(FIGURES);
+            // With both sides and no figures it is a damaged one, and no build.
+            let is_out_folder = figures.is_file() || SIDES.iter().all(|side| folder.join(side).is_dir());
+            is_out_folder.then(|| Self { figures, side, folder: Some(folder.to_owned()) })
         };
         if path.extension().is_some_and(|extension| extension == "json") && path.is_file() {
             return Some(Self { figures: path.to_owned(), side: 1, folder: None });
@@ -135,11 +141,24 @@ impl Saved {
             return Ok(methods);
         };
         let path = folder.join(file_name(assembly));
-        let text = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let text = fs::read_to_string(&path).with_context(|| cannot_read(&path))?;
+        // So it is for a side that was itself read from a `--json` file.
+        if text.is_empty() {
+            if methods.iter().any(|found| found.record.outcome.is_ok()) {
+                note(&format!("{} is empty, so that side has figures and no listings", path.display()));
+            }
+            return Ok(methods);
+        }
         let mut listings = split(&text);
         for Record { method, outcome } in methods.iter_mut().map(|found| &mut found.record) {
             if let Ok([only]) = outcome.as_deref_mut() {
-                only.listing = listings.get_mut(&*printable(method)).and_then(VecDeque::pop_front).unwrap_or_default();
+                let method = printable(method);
+                only.listing = listings.get_mut(&*method).and_then(VecDeque::pop_front).unwrap_or_default();
+                ensure!(
+                    only.listing.contains(Listing::LAST_LINE),
+                    "{} is damaged: the listing of {method} is missing or cut short",
+                    path.display()
+                );
             }
         }
         Ok(methods)

@@ -7,18 +7,18 @@ use coreclr::Install;
 use disasm::{Compiler, Job};
 use target_lexicon::{Aarch64Architecture, Architecture};
 
-#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+use crate::cannot_read;
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Host {
     /// ThruJIT's own runtime, which needs no .NET
-    #[default]
     Embedded,
     /// The plug-in for .NET 10
     Dotnet,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Target {
-    #[default]
     #[value(name = "x86_64")]
     X86_64,
     /// Only on the embedded host
@@ -42,8 +42,10 @@ impl Host {
             "the plug-in for .NET compiles only for x86_64: --target aarch64 needs --host embedded"
         );
         job.configs()?;
-        let absolute =
-            |folder: &PathBuf| folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()));
+        let absolute = |folder: &PathBuf| {
+            ensure!(!folder.is_file(), "--reference takes a folder, and {} is a file", folder.display());
+            folder.canonicalize().with_context(|| cannot_read(folder))
+        };
         let mut folders = references.iter().map(absolute).collect::<Result<Vec<_>>>()?;
         folders.extend(Install::find().iter().flat_map(Install::frameworks));
         Ok(match self {

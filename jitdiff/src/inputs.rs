@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::cannot_write;
+use crate::{cannot_read, cannot_write};
 
 pub(crate) struct Input {
     pub path: PathBuf,
@@ -17,7 +17,7 @@ pub(crate) struct Input {
 pub(crate) fn files(inputs: &[PathBuf]) -> Result<Vec<Input>> {
     let mut files: Vec<Input> = Vec::new();
     for input in inputs {
-        let cannot_read = || format!("cannot read {}", input.display());
+        let cannot_read = || cannot_read(input);
         if !input.metadata().with_context(cannot_read)?.is_dir() {
             refuse_launcher(input)?;
             files.push(Input { path: input.clone(), is_named: true });
@@ -26,7 +26,7 @@ pub(crate) fn files(inputs: &[PathBuf]) -> Result<Vec<Input>> {
         let mut paths = Vec::new();
         for entry in fs::read_dir(input).with_context(cannot_read)? {
             let path = entry.with_context(cannot_read)?.path();
-            if (has_extension(&path, "dll") || has_extension(&path, "exe")) && path.is_file() {
+            if is_named_as_assembly(&path) && path.is_file() {
                 paths.push(path);
             }
         }
@@ -37,6 +37,10 @@ pub(crate) fn files(inputs: &[PathBuf]) -> Result<Vec<Input>> {
     let mut seen = HashSet::new();
     files.retain(|file| seen.insert(file.path.canonicalize().unwrap_or_else(|_| file.path.clone())));
     Ok(files)
+}
+
+pub(crate) fn is_named_as_assembly(path: &Path) -> bool {
+    has_extension(path, "dll") || has_extension(path, "exe")
 }
 
 fn has_extension(path: &Path, wanted: &str) -> bool {

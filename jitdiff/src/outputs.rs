@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use disasm::Metric;
 use jit::pattern::Patterns;
 
 use crate::folder::OutFolder;
 use crate::html::Page;
+use crate::inputs::is_named_as_assembly;
 use crate::report::Report;
 use crate::side_by_side::SideBySide;
 use crate::summary::{Summary, markdown, text};
@@ -34,6 +35,12 @@ impl<'a> Outputs<'a> {
         let folder = request.out.as_deref().map(OutFolder::create).transpose()?;
         let page = request.html.as_deref().map(Page::create).transpose()?;
         for path in [&request.json, &request.markdown].into_iter().flatten() {
+            // As in `jitdiff --json App.dll`, where the input was taken for the option's value.
+            ensure!(
+                !is_named_as_assembly(path),
+                "{} is named as an assembly, and would be overwritten: --json and --md each take a file to write",
+                path.display()
+            );
             File::options().append(true).create(true).open(path).with_context(|| cannot_write(path))?;
         }
         Ok(Self { request, report, folder, page, shown, listings: Listings::default() })
@@ -44,11 +51,8 @@ impl<'a> Outputs<'a> {
         self.page.iter_mut().for_each(|page| page.add(&methods));
         for found in methods {
             self.report.add(assembly, &found);
-            if self
-                .shown
-                .as_ref()
-                .is_some_and(|shown| shown.is_empty() || shown.matches(assembly, &found.record.method))
-            {
+            let selects = |shown: &Patterns| shown.is_empty() || shown.matches(assembly, &found.record.method);
+            if self.shown.as_ref().is_some_and(selects) {
                 self.listings.offer(found);
             }
         }

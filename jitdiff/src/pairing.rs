@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use disasm::{Record, Refusal, printable};
 
 use crate::folder::Saved;
-use crate::{Found, Survey, ryujit};
+use crate::{Found, Survey, note, ryujit};
 
-/// It gives one compilation for each method.
+/// Where one side gets its code. It gives one compilation for each method.
 pub enum Feed<'a> {
     ThruJit(Survey<'a>),
     RyuJit(Survey<'a>),
@@ -40,17 +40,17 @@ impl Feed<'_> {
 pub fn run([mut base, mut diff]: [Feed; 2], mut consume: impl FnMut(&str, Vec<Found>) -> Result<()>) -> Result<()> {
     let [base_names, diff_names] = [&base, &diff].map(Feed::assemblies);
     // A build can be renamed.
-    let only_base = Some(&base_names).filter(|_| (base_names.len(), diff_names.len()) == (1, 1)).map(|names| &names[0]);
+    let only_base = match (&base_names[..], &diff_names[..]) {
+        ([only], [_]) => Some(only),
+        _ => None,
+    };
     let is_shared = only_base.is_some() || diff_names.iter().any(|name| base_names.contains(name));
     ensure!(is_shared, "the two sides have no assembly in common");
     let left_out: Vec<&String> =
         base_names.iter().filter(|name| only_base.is_none() && !diff_names.contains(name)).collect();
     if let Some(first) = left_out.first() {
-        eprintln!(
-            "note: assemblies that only the base has are left out: {} in all, the first {}",
-            left_out.len(),
-            printable(first)
-        );
+        let (count, first) = (left_out.len(), printable(first));
+        note(&format!("assemblies that only the base has are left out: {count} in all, the first {first}"));
     }
 
     let mut total = 0;

@@ -1,15 +1,14 @@
 //! The figures of a run. Serialised, this is the `--json` file.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::BufReader;
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use disasm::{Compilation, Local, Metric, Metrics};
 use serde::{Deserialize, Serialize};
 
-use crate::Found;
+use crate::{Found, cannot_read};
 
 const FORMAT: u32 = 1;
 /// RyuJIT does not say which slots are homes.
@@ -24,10 +23,14 @@ pub struct Report {
     /// Which sides are RyuJIT's code.
     #[serde(default)]
     pub ryujit: [bool; 2],
-    #[serde(default)]
     pub methods: Vec<Compared>,
-    #[serde(default)]
     pub skipped: Vec<Skipped>,
+}
+
+/// What the files of every format have.
+#[derive(Deserialize)]
+struct Header {
+    format: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,15 +81,12 @@ impl Report {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let report: Self = serde_json::from_reader(BufReader::new(file))
-            .with_context(|| format!("{} does not hold the figures of a jitdiff run", path.display()))?;
-        ensure!(
-            report.format == FORMAT,
-            "{} has the format {}, and this jitdiff reads {FORMAT}",
-            path.display(),
-            report.format
-        );
+        let bytes = fs::read(path).with_context(|| cannot_read(path))?;
+        let damaged = || format!("{} does not hold the figures of a jitdiff run", path.display());
+        let Header { format } = serde_json::from_slice(&bytes).with_context(damaged)?;
+        ensure!(format == FORMAT, "{} has the format {format}, and this jitdiff reads {FORMAT}", path.display());
+        let report: Self = serde_json::from_slice(&bytes).with_context(damaged)?;
+        ensure!(!report.methods.is_empty() || !report.skipped.is_empty(), "{} holds no method", path.display());
         Ok(report)
     }
 

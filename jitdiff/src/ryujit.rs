@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::fmt::{self, Write};
 
-use disasm::{Framed, Metrics, Refusal, printable};
+use disasm::{Framed, Listing, Metrics, Refusal, printable};
 use ir::{Block, Dominators, FlowGraph, Function, Loops, Region, Terminator, Type};
 use jit::output::{BlockNote, CompiledMethod, Funclet, FuncletKind};
 
@@ -81,8 +81,10 @@ fn convert(name: &str, printed: &str) -> Option<(String, Metrics)> {
             method.funclets.push(Funclet::new(FuncletKind::Catch, start..u32::MAX, Vec::new()));
         }
     }
-    let stated = printed.lines().find_map(|line| line.strip_prefix("; Total bytes of code "))?;
-    (stated.trim().parse() == Ok(method.code.len())).then_some(())?;
+    let stated = printed.lines().find_map(|line| line.strip_prefix(Listing::LAST_LINE))?;
+    if stated.trim().parse() != Ok(method.code.len()) {
+        return None;
+    }
 
     let body = fmt::from_fn(|out| {
         writeln!(out, "; Emitting code for X64 by RyuJIT")?;
@@ -147,13 +149,13 @@ fn analyse(groups: &[Group]) -> (Vec<u32>, Option<usize>) {
             && groups[index].is_code()
             && groups[index].lines.iter().any(|line| mnemonic(line) != "align")
     };
-    let funclets: Vec<usize> = (1..groups.len()).filter(is_entry).collect();
-    if let Some(&default) = blocks.first() {
-        function.blocks[Block::ENTRY].terminator = Terminator::Jump(default);
+    let first_funclet = (1..groups.len()).find(is_entry);
+    if let Some(&first) = blocks.first() {
+        function.blocks[Block::ENTRY].terminator = Terminator::Jump(first);
     }
     let graph = FlowGraph::new(&function);
     let loops = Loops::new(&graph, &Dominators::new(&graph));
-    (blocks.iter().map(|&block| loops.depth(block)).collect(), funclets.first().copied())
+    (blocks.iter().map(|&block| loops.depth(block)).collect(), first_funclet)
 }
 
 /// RyuJIT prints no bytes in a diffable listing, so its addresses are hidden here. Each has twelve digits.

@@ -58,7 +58,7 @@ impl Side {
         Ok(side)
     }
 
-    pub fn is_compiled_by_us(&self) -> bool {
+    fn is_compiled_by_us(&self) -> bool {
         matches!(self.origin, Origin::Input | Origin::Build(_))
     }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 use std::time::{Duration, Instant};
 
 use anstyle::Style;
-use disasm::printable;
+use disasm::{Listing, printable};
 use similar::{Algorithm, DiffTag};
 
 use crate::summary::text::{BETTER, WORSE};
@@ -33,7 +33,7 @@ pub fn rows<'a>(base: &'a str, diff: &'a str) -> Vec<(&'a str, char, &'a str)> {
 }
 
 fn body(listing: &str) -> Vec<&str> {
-    let lines = listing.lines().skip(2).take_while(|line| !line.starts_with("; Total bytes"));
+    let lines = listing.lines().skip(2).take_while(|line| !line.starts_with(Listing::LAST_LINE));
     lines.filter(|line| !line.is_empty()).collect()
 }
 

@@ -12,7 +12,7 @@ use jit::config::SWITCHES;
 use jit::pattern::{Pattern, Patterns};
 use metadata::Module;
 
-use crate::inputs;
+use crate::{inputs, note};
 
 /// A selected method, or one instantiation of it.
 pub struct Found {
@@ -21,6 +21,7 @@ pub struct Found {
     pub record: Record,
 }
 
+/// The methods of some assemblies that patterns select, and the host that is to compile them.
 pub struct Survey<'a> {
     assemblies: Vec<Listed>,
     patterns: &'a Patterns,
@@ -60,7 +61,7 @@ impl<'a> Survey<'a> {
                     let problem =
                         format!("{} is not a .NET assembly that can be compiled: {reason}", input.path.display());
                     ensure!(!input.is_named, "{}", printable(&problem));
-                    eprintln!("note: {}", printable(&problem));
+                    note(&printable(&problem));
                 }
             }
         }
@@ -107,7 +108,7 @@ impl<'a> Survey<'a> {
         let mut methods = Vec::new();
         for assembly in self.assemblies.iter().filter(|assembly| assembly.name == name) {
             let mut bodies: Vec<Body> = self.candidates(assembly).cloned().collect();
-            self.describe(assembly, &mut bodies);
+            self.add_sources(assembly, &mut bodies);
             let records = self.compiler.compile(assembly, &bodies, &|| self.progress.inc(1))?;
             for (body, record) in
                 bodies.iter().zip(records).flat_map(|(body, all)| all.into_iter().map(move |it| (body, it)))
@@ -128,10 +129,10 @@ impl<'a> Survey<'a> {
         assembly.bodies.iter().filter(move |body| loose.is_empty() || loose.matches(&assembly.name, &body.method))
     }
 
-    fn describe(&self, assembly: &Listed, bodies: &mut [Body]) {
+    fn add_sources(&self, assembly: &Listed, bodies: &mut [Body]) {
         let Some(module) = Module::open(&assembly.path).ok().filter(|_| !bodies.is_empty()) else { return };
         let pdb = module.open_pdb().unwrap_or_else(|error| {
-            self.progress.suspend(|| eprintln!("note: no source names or lines: {}", printable(&error.to_string())));
+            self.progress.suspend(|| note(&format!("no source names or lines: {}", printable(&error.to_string()))));
             None
         });
         let mut describer = source::Describer::new(&module, pdb, self.extras);
@@ -151,7 +152,7 @@ impl<'a> Survey<'a> {
         if !complaints.is_empty() && complaints.len() == self.patterns.iter().count() && !has_matched_elsewhere {
             bail!(complaints.join("\n"));
         }
-        complaints.iter().for_each(|complaint| eprintln!("note: {complaint}"));
+        complaints.iter().for_each(|complaint| note(complaint));
         Ok(())
     }
 }

@@ -13,23 +13,22 @@ use jit::pattern::Patterns;
 
 use crate::summary::text::{FAINT, HEADING};
 use crate::survey::progress_bar;
-use crate::{Host, Survey, Target};
+use crate::{Host, Survey, Target, note};
 
 /// The command line of `thru tax`.
 #[derive(Debug, clap::Args)]
-#[non_exhaustive]
 pub struct TaxRequest {
     /// Whose type loader serves the compiler
     #[arg(long, default_value = "embedded")]
-    pub host: Host,
+    host: Host,
     /// A folder with dependencies that are not beside the assembly
     #[arg(long = "reference", value_name = "DIR")]
-    pub references: Vec<PathBuf>,
+    references: Vec<PathBuf>,
     /// How many methods to show
     #[arg(long, value_name = "N", default_value = "20")]
-    pub top: usize,
+    top: usize,
     #[arg(required = true, value_name = "ASSEMBLY|DIR")]
-    pub inputs: Vec<PathBuf>,
+    inputs: Vec<PathBuf>,
 }
 
 struct Payer {
@@ -43,8 +42,8 @@ struct Payer {
 /// Writes the report, with ANSI colours.
 pub fn tax(request: &TaxRequest, out: &mut impl Write) -> Result<()> {
     let job = Job { sides: vec![vec!["THRU_EH=off".to_owned()]], intervals: true, ..Job::default() };
-    let (compiler, everything) =
-        (request.host.compiler(Target::X86_64, &job, &request.references)?, Patterns::default());
+    let compiler = request.host.compiler(Target::X86_64, &job, &request.references)?;
+    let everything = Patterns::default();
     let survey =
         Survey::new(compiler, &job, &request.inputs, &everything)?.only_with_handlers().showing(&progress_bar());
 
@@ -63,7 +62,7 @@ pub fn tax(request: &TaxRequest, out: &mut impl Write) -> Result<()> {
         Ok(())
     })?;
     for (reason, count) in &skipped {
-        eprintln!("note: {count} with handlers skipped: {}", printable(reason));
+        note(&format!("{count} with handlers skipped: {}", printable(reason)));
     }
     ensure!(examined > 0 || skipped.is_empty(), "no method with a handler could be compiled");
 

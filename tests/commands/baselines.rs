@@ -72,9 +72,48 @@ fn an_earlier_run_gives_the_same_report_as_its_switches() {
         jitdiff("embedded").arg(cart()).arg("--base").arg(&earlier).arg("--out").arg(&earlier),
         &["would overwrite"],
     );
-    fs::write(later.join("jitdiff.json"), r#"{"format": 2}"#).unwrap();
-    fails_with(jitdiff("embedded").arg(cart()).arg("--base").arg(&later), &["has the format 2"]);
     fails_with(jitdiff("embedded").args(["--base", "nowhere"]), &["--base takes KEY=VALUE", "nowhere"]);
+}
+
+#[test]
+fn a_damaged_earlier_run_is_named_with_the_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let sample_with = |flags: &[&str]| {
+        let mut jitdiff = jitdiff("embedded");
+        jitdiff.args(flags).current_dir(&folder);
+        jitdiff
+    };
+    let compare = || sample_with(&["--base", "run"]);
+    succeeds(&mut sample_with(&["--out", "run"]));
+    let [figures, listings] = ["run/jitdiff.json", "run/diff/Sample.dasm"].map(|file| folder.path().join(file));
+    let [json, text] = [&figures, &listings].map(|file| fs::read_to_string(file).unwrap());
+
+    for cut in [text.find("; Total bytes").unwrap(), text.rfind("; Assembly listing").unwrap()] {
+        fs::write(&listings, &text[..cut]).unwrap();
+        fails_with(&mut compare(), &["run/diff/Sample.dasm is damaged: the listing of Sample"]);
+    }
+    fs::write(&listings, "").unwrap();
+    let outcome = run(&mut compare());
+    assert!(outcome.code == 0 && outcome.stderr.contains("run/diff/Sample.dasm is empty"), "{outcome:?}");
+    fs::remove_file(&listings).unwrap();
+    fails_with(&mut compare(), &["cannot read run/diff/Sample.dasm"]);
+
+    for (damaged, cause) in [
+        ("", "EOF while parsing"),
+        (&json[..json.find("\"diff\"").unwrap()], "EOF while parsing"),
+        (&json.replacen("\"code_bytes\"", "\"code_bites\"", 1), "missing field `code_bytes`"),
+        (r#"{"format": 1}"#, "missing field `methods`"),
+        (r#"{"format": 1, "methods": [], "skipped": []}"#, "holds no method"),
+        (r#"{"format": 2, "methods": {}}"#, "has the format 2"),
+    ] {
+        fs::write(&figures, damaged).unwrap();
+        fails_with(&mut compare(), &["run/jitdiff.json", cause]);
+    }
+
+    // A run that stops half way leaves no figures, not even those of the one before.
+    fs::write(&figures, json).and_then(|()| fs::create_dir(&listings)).unwrap();
+    fails_with(&mut sample_with(&["--out", "run"]), &["cannot write run/diff/Sample.dasm"]);
+    fails_with(&mut compare(), &["cannot read run/jitdiff.json"]);
 }
 
 fn two_builds_are_paired_by_name(host: &str) {

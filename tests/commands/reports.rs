@@ -1,11 +1,11 @@
 //! The report of `jitdiff` as text and as Markdown, and how both commands behave in a shell.
 
 use std::fs;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use crate::harness::{command, run, thru};
 use crate::jitdiff::{jitdiff, report};
-use crate::{assert_has, cart, fixture, framework, succeeds};
+use crate::{assert_has, cart, fails_with, fixture, framework, succeeds};
 
 const ESCAPE: char = '\x1b';
 
@@ -114,6 +114,29 @@ fn a_closed_pipe_is_no_error() {
         let output = command.arg(cart()).stdout(writer).stderr(Stdio::piped()).output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
     }
+}
+
+#[test]
+fn a_closed_stderr_leaves_the_exit_code_as_it_is() {
+    let code = |command: &mut Command| {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        command.stdout(Stdio::null()).stderr(writer).status().unwrap().code()
+    };
+    assert_eq!(code(jitdiff("embedded").args(["--method", "Sum Missing"])), Some(0));
+    assert_eq!(code(thru().arg("disasm").arg(fixture("BadToken.il"))), Some(0));
+    assert_eq!(code(thru().args(["disasm", "missing.dll"])), Some(1));
+}
+
+#[test]
+fn an_assembly_in_the_place_of_an_output_or_a_folder_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let assembly = folder.path().join("Cart.dll");
+    fs::copy(cart(), &assembly).unwrap();
+    for (option, cause) in [("--json", "overwritten"), ("--md", "overwritten"), ("--reference", "takes a folder")] {
+        fails_with(jitdiff("dotnet").arg(option).arg(&assembly), &["Cart.dll", cause]);
+    }
+    assert!(fs::read(assembly).unwrap() == fs::read(cart()).unwrap());
 }
 
 #[test]

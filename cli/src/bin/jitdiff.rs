@@ -4,6 +4,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
+use anstream::eprintln;
 use clap::Parser;
 use thrujit_cli::finish;
 

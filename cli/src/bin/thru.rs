@@ -9,14 +9,15 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
+use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use coreclr::{Install, PrivateRoot};
 use disasm::{Job, printable};
 use jit::Config;
 use jit::pattern::Patterns;
-use jitdiff::{Request, Sample, Survey, TaxRequest, environment_switches, refuse_launcher};
-use thrujit_cli::{Host, Target, finish};
+use jitdiff::{Host, Request, Sample, Survey, Target, TaxRequest, environment_switches, refuse_launcher};
+use thrujit_cli::finish;
 
 const EXAMPLES: &str = "Examples:
   thru demo                           See write-through at work
