@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use serde::Deserialize;
-use xtask::{Sdk, Source, project_path};
+use xtask::{Sdk, Source, clear_switches, project_path};
 
 /// Wrong code can loop for ever.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -20,10 +20,7 @@ pub static SDK: LazyLock<Sdk> = LazyLock::new(|| Sdk::find_or_fetch().unwrap_or_
 /// A command that sees the SDK's install, and none of the caller's switches.
 pub fn command(program: impl AsRef<Path>) -> Command {
     let mut command = Command::new(program.as_ref());
-    let is_switch = |name: &str| ["DOTNET_", "COMPlus_", "THRU_"].iter().any(|prefix| name.starts_with(prefix));
-    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_switch)) {
-        command.env_remove(name);
-    }
+    clear_switches(&mut command);
     command.env("DOTNET_ROOT", SDK.install().root()).env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
     command.stdin(Stdio::null());
     command

@@ -62,6 +62,10 @@ impl Setting {
         self.runs(Share::OneIn(6), ONE_MODE)
     }
 
+    fn is_emulated(&self) -> bool {
+        self.name.starts_with("aarch64_")
+    }
+
     fn backend(&self) -> Backend {
         if self.name.contains("cranelift") { Backend::Cranelift } else { Backend::Native }
     }
@@ -144,7 +148,7 @@ fn shares(program: &Program, setting: &Setting) -> (Share, Share) {
         "aarch64_jit" if program.group == "library" => (ONE_MODE, setting.slow),
         AARCH64_MAIN => (setting.quick, setting.slow),
         "cranelift" if is_heavy => (ONE_MODE, setting.slow),
-        name if is_heavy && name.ends_with("_gc") && name.starts_with("aarch64_") => (Share::Nothing, Share::Nothing),
+        name if is_heavy && name.ends_with("_gc") && setting.is_emulated() => (Share::Nothing, Share::Nothing),
         name if is_heavy && name.ends_with("_gc") => (Share::Nothing, ONE_MODE),
         _ => (setting.quick, setting.slow),
     }
@@ -166,7 +170,7 @@ fn compiled_in_mix(program: &Program, turn: usize) -> &'static str {
 }
 
 fn check(program: &Program, mode: &str, setting: &Setting, mix: &str) -> Result<()> {
-    let (&Setting { name, runner, configure, .. }, backend) = (setting, setting.backend());
+    let (&Setting { runner, configure, .. }, backend) = (setting, setting.backend());
     let log = tempfile::NamedTempFile::new()?;
     let (host, switches): (_, &[_]) = match runner {
         Runner::Plugin => ("dotnet", &[("THRU_METHODS", "all")]),
@@ -175,7 +179,7 @@ fn check(program: &Program, mode: &str, setting: &Setting, mix: &str) -> Result<
         Runner::Tiered => ("embedded", &[("THRU_TIER", "tiered")]),
         Runner::Mixed => ("embedded", &[("THRU_TIER", "tiered"), ("THRU_METHODS", mix)]),
     };
-    let mut thru = if name.starts_with("aarch64_") { under_qemu()? } else { on_host(host) };
+    let mut thru = if setting.is_emulated() { under_qemu()? } else { on_host(host) };
     thru.arg(program.compile(&SDK)?).envs(switches.iter().copied());
     configure(&mut thru).env("THRU_BACKEND", backend.name()).env("THRU_EH", mode).env("THRU_LOG", log.path());
     let outcome = run(&mut thru);

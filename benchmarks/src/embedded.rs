@@ -66,10 +66,10 @@ fn whole_program(
         times[column].add(start.elapsed().as_secs_f64() * 1000.0);
         let expected = expected.get_or_insert_with(|| output.clone());
         ensure!(output == *expected, "{:?} printed {output:?}, and .NET {expected:?}", columns[column]);
-        if let Some(line) =
-            log.lines()?.iter().find(|line| decline(line).is_some_and(|reason| !reason.contains("localloc")))
-        {
-            bail!("ThruJIT declined {}: {}", line.method, decline(line).unwrap_or_default());
+        for line in log.lines()? {
+            if let Some(reason) = decline(&line).filter(|reason| !reason.contains("localloc")) {
+                bail!("ThruJIT declined {}: {reason}", line.method);
+            }
         }
     }
     let peak = |column| {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use coreclr::{Install, PrivateRoot};
 use jit::log::{Log, LogLine, Outcome};
 use tempfile::{NamedTempFile, TempDir};
-use xtask::{Sdk, project_path, run_tool};
+use xtask::{Sdk, clear_switches, project_path, run_tool};
 
 pub const RUNTIME: &str = "Microsoft.NETCore.App";
 pub const ASPNET: &str = "Microsoft.AspNetCore.App";
@@ -118,17 +118,6 @@ impl Runtimes {
         };
         Ok((command, ProcessLog(log)))
     }
-}
-
-pub fn clear_switches(command: &mut Command) -> &mut Command {
-    let is_switch = |name: &str| {
-        let prefixes = ["DOTNET_", "COMPlus_", "ASPNETCORE_", "THRU_"];
-        name != "DOTNET_ROOT" && prefixes.iter().any(|prefix| name.starts_with(prefix))
-    };
-    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_switch)) {
-        command.env_remove(name);
-    }
-    command
 }
 
 /// Of a process that still runs. The figure that `wait4` gives would count our own memory, which a child shares until it

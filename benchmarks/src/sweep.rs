@@ -6,9 +6,10 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use xtask::clear_switches;
 
 use crate::markdown::Table;
-use crate::runtimes::{RUNTIME, Runtimes, clear_switches, peak_mebibytes};
+use crate::runtimes::{RUNTIME, Runtimes, peak_mebibytes};
 
 const POLL: Duration = Duration::from_millis(20);
 

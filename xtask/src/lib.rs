@@ -9,6 +9,7 @@ mod prebuilt;
 mod programs;
 mod sdk;
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -29,7 +30,19 @@ pub fn project_path(relative: &str) -> PathBuf {
 
 /// Where cargo builds.
 pub fn target_folder() -> Result<PathBuf> {
-    Ok(std::env::var_os("CARGO_TARGET_DIR").map_or_else(|| Ok(project_path("target")), std::path::absolute)?)
+    Ok(env::var_os("CARGO_TARGET_DIR").map_or_else(|| Ok(project_path("target")), std::path::absolute)?)
+}
+
+/// Keeps the caller's switches from a command, so that it starts from the defaults.
+pub fn clear_switches(command: &mut Command) -> &mut Command {
+    let is_switch = |name: &str| {
+        let prefixes = ["DOTNET_", "COMPlus_", "ASPNETCORE_", "THRU_"];
+        name != "DOTNET_ROOT" && prefixes.iter().any(|prefix| name.starts_with(prefix))
+    };
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_switch)) {
+        command.env_remove(name);
+    }
+    command
 }
 
 /// Runs a tool and returns its stdout. A failure carries all that the tool printed.

@@ -47,19 +47,16 @@ fn main() -> Result<()> {
             let sdk = Sdk::find_or_fetch()?;
             PREBUILT.iter().try_for_each(|prebuilt| prebuilt.rebuild(&sdk))
         }
-        Task::Test { arguments } => {
-            let sdk = Sdk::find_or_fetch()?;
-            compile_programs(&sdk)?;
-            cargo(&sdk, &["test", "--workspace", "--no-fail-fast"], &arguments)
-        }
+        Task::Test { arguments } => test(&Sdk::find_or_fetch()?, &arguments),
         Task::Programs { folder } => copy_programs(&Sdk::find_or_fetch()?, &folder),
     }
 }
 
-fn cargo(sdk: &Sdk, task: &[&str], arguments: &[String]) -> Result<()> {
+fn test(sdk: &Sdk, arguments: &[String]) -> Result<()> {
+    compile_programs(sdk)?;
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(task).args(arguments).env("DOTNET_ROOT", sdk.install().root());
-    ensure!(cargo.status()?.success(), "cargo {} failed", task.join(" "));
+    cargo.args(["test", "--workspace", "--no-fail-fast"]).args(arguments).env("DOTNET_ROOT", sdk.install().root());
+    ensure!(cargo.status()?.success(), "the tests failed");
     Ok(())
 }
 

@@ -13,7 +13,7 @@ use crate::{Install, PrivateRoot};
 /// A further process pays for its start-up only with this many methods to compile.
 const BODIES_PER_WORKER: usize = 200;
 /// Keeps a list of tokens within the kernel's limit on one environment variable.
-const CAPTURES_PER_WORKER: usize = 8000;
+const WATCHED_PER_WORKER: usize = 8000;
 const CORE_LIBRARY: &str = "System.Private.CoreLib";
 
 /// A pool of driver processes. One that dies is replaced, and costs only the method that it was compiling.
@@ -53,7 +53,8 @@ impl disasm::Compiler for Compiler {
             }
             Err(crash) => {
                 // The file is to blame only if a fresh driver can answer at all.
-                let _ = self.workers[0].insert(self.driver.start(&[])?).load(Path::new(""))?;
+                let fresh = self.workers[0].insert(self.driver.start(&[])?);
+                _ = fresh.load(Path::new(""))?;
                 Ok(Err(format!("{crash:#}")))
             }
         }
@@ -70,10 +71,10 @@ impl disasm::Compiler for Compiler {
             let is_missing = |attempt: &Attempt| attempt.records.len() < attempt.prepared;
             let missing: Vec<usize> =
                 (0..bodies.len()).filter(|&at| attempts[at].as_ref().is_ok_and(is_missing)).collect();
-            for indices in missing.chunks(CAPTURES_PER_WORKER) {
+            for indices in missing.chunks(WATCHED_PER_WORKER) {
                 let again: Vec<&Body> = indices.iter().map(|&at| &bodies[at]).collect();
-                let captured: Vec<u32> = again.iter().map(|body| body.token).collect();
-                let retries = self.driver.share(&mut [None], &assembly.path, &again, &captured, &|| ())?;
+                let watched: Vec<u32> = again.iter().map(|body| body.token).collect();
+                let retries = self.driver.share(&mut [None], &assembly.path, &again, &watched, &|| ())?;
                 for (&at, retry) in indices.iter().zip(retries) {
                     attempts[at] = retry;
                 }
@@ -92,14 +93,14 @@ impl Driver {
         workers: &mut [Option<Worker>],
         path: &Path,
         bodies: &[&Body],
-        captured: &[u32],
+        watched: &[u32],
         progress: &(dyn Fn() + Sync),
     ) -> Result<Vec<Result<Attempt>>> {
         let count = workers.len();
         let work = |first: usize, slot: &mut Option<Worker>| -> Result<Vec<(usize, Result<Attempt>)>> {
             let mut done = Vec::new();
             for (at, body) in bodies.iter().enumerate().skip(first).step_by(count) {
-                let mut worker = slot.take().map_or_else(|| self.start(captured), Ok)?;
+                let mut worker = slot.take().map_or_else(|| self.start(watched), Ok)?;
                 if !worker.has_loaded(path) {
                     worker.load(path)?.map_err(|reason| anyhow!("{} no longer loads: {reason}", path.display()))?;
                 }
@@ -123,7 +124,8 @@ impl Driver {
         Ok(done.into_iter().map(|(_, attempt)| attempt).collect())
     }
 
-    fn start(&self, captured: &[u32]) -> Result<Worker> {
+    /// The plug-in records the `watched` methods of the core library whenever the runtime offers them.
+    fn start(&self, watched: &[u32]) -> Result<Worker> {
         let mut command = self.root.run(&self.root.driver());
         clear_switches(&mut command);
         // Precompiled code would run a module initialiser, and would keep methods from the plug-in.
@@ -132,7 +134,7 @@ impl Driver {
         command.env("DOTNET_TC_CallCounting", "0");
         command.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
         command.env("THRU_DRIVER_JOB", serde_json::to_string(&self.job)?);
-        command.env("THRU_DRIVER_CAPTURE", serde_json::to_string(captured)?);
+        command.env("THRU_DRIVER_WATCHED", serde_json::to_string(watched)?);
         command.args(&self.folders);
         let listings = self.job.ryujit.then(tempfile::NamedTempFile::new).transpose()?;
         if let Some(file) = &listings {

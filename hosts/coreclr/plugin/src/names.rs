@@ -1,9 +1,11 @@
 //! Names as .NET's own listings print them: ``N.C`1[int]:M[long](int[],byref):bool:this``.
 
-use crate::ee::{Class, Ee, Field, Method, Result, convention, cor_type};
+use crate::ee::{Class, Ee, Field, Method, Result, cor_type};
 
-/// Generic code can nest types without bound. What lies deeper is printed as `...`.
+/// Generic code can nest types without bound, and each level of `Pair<T, T>` doubles a name. What lies deeper, or past
+/// that length, is printed as `...`.
 const MAX_DEPTH: u32 = 24;
+const MAX_BYTES: usize = 1 << 16;
 
 pub fn class(ee: Ee, class: Class) -> Result<String> {
     let mut name = String::new();
@@ -30,7 +32,7 @@ pub fn method(ee: Ee, method: Method) -> Result<String> {
         name.push(':');
         push_type(&mut name, ee, signature.result_type.into(), || Ok(signature.result_class), 0)?;
     }
-    if signature.convention & (convention::HAS_THIS | convention::EXPLICIT_THIS) == convention::HAS_THIS {
+    if signature.has_implicit_this() {
         name.push_str(":this");
     }
     Ok(name)
@@ -46,7 +48,7 @@ pub fn head(ee: Ee, method: Method) -> Result<String> {
 }
 
 fn push_class(name: &mut String, ee: Ee, class: Class, depth: u32) -> Result<()> {
-    if depth > MAX_DEPTH {
+    if depth > MAX_DEPTH || name.len() > MAX_BYTES {
         name.push_str("...");
     } else if let rank @ 1.. = ee.array_rank(class)? {
         let mut element = Class::default();

@@ -7,9 +7,6 @@ use crate::ee::{Result, jit_flag};
 use crate::request::Request;
 use crate::stack;
 
-/// Mostly for the runtime's type loader. The compiler recurses only to inline, and asks first.
-pub const STACK_NEEDED: usize = 96 << 10;
-
 /// Requests for code in a form that only the runtime's own JIT makes.
 const SPECIAL_FORMS: &[(u64, &str)] = &[
     (jit_flag::IL_STUB | jit_flag::SECRET_PARAMETER, "a stub of the runtime"),
@@ -40,7 +37,7 @@ pub fn admit(request: &Request) -> Result<()> {
     if let Some((_, reason)) = SPECIAL_FORMS.iter().find(|(flags, _)| request.has(*flags)) {
         return Err(Decline::unsupported(*reason));
     }
-    if stack::remaining() < STACK_NEEDED {
+    if !stack::has_room() {
         return Err(Decline::new(DeclineKind::Limit, "the thread has too little stack left"));
     }
     Ok(())

@@ -59,7 +59,7 @@ impl Awaited {
 
 impl Recorder {
     pub fn from_env() -> std::result::Result<Option<Self>, String> {
-        let (Ok(job), Ok(watched)) = (std::env::var("THRU_DRIVER_JOB"), std::env::var("THRU_DRIVER_CAPTURE")) else {
+        let (Ok(job), Ok(watched)) = (std::env::var("THRU_DRIVER_JOB"), std::env::var("THRU_DRIVER_WATCHED")) else {
             return Ok(None);
         };
         let job: Job = serde_json::from_str(&job).map_err(|error| error.to_string())?;
@@ -87,7 +87,8 @@ impl Recorder {
         } else if !(is_initialiser || is_watched) || request.has(jit_flag::TIER1 | jit_flag::OSR) {
             return Ok(if is_initialiser { Answer::BareReturn } else { Answer::PassOn });
         }
-        let (name, unasked) = (request.name().to_owned(), (!is_asked).then(|| (request.assembly().to_owned(), token)));
+        let name = request.name().to_owned();
+        let unasked = (!is_asked).then(|| (request.assembly().to_owned(), token));
         let record = match (self.job.ryujit, is_initialiser) {
             (true, false) => return Ok(Answer::PassOnAndRecord(Awaited { name, unasked })),
             (true, true) => {
@@ -152,6 +153,7 @@ unsafe extern "C" fn thru_describe(json: *const c_char) {
     SOURCE.set(serde_json::from_slice(unsafe { CStr::from_ptr(json) }.to_bytes()).unwrap_or_default());
 }
 
+/// Names the method that the driver is about to have the runtime offer.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn thru_request(assembly: *const c_char, token: u32) {
     // SAFETY: the driver passes a C string.

@@ -3,13 +3,16 @@
 
 use std::mem::MaybeUninit;
 
+/// Mostly for the runtime's type loader. The compiler recurses far only to inline, and asks again first.
+const BYTES_NEEDED: usize = 96 << 10;
+
 thread_local! {
     static LOWEST_ADDRESS: usize = lowest_address();
 }
 
-pub fn remaining() -> usize {
+pub fn has_room() -> bool {
     let here = 0u8;
-    (&raw const here).addr().saturating_sub(LOWEST_ADDRESS.with(|address| *address))
+    (&raw const here).addr().saturating_sub(LOWEST_ADDRESS.with(|address| *address)) >= BYTES_NEEDED
 }
 
 /// Zero if the system does not say.

@@ -165,6 +165,13 @@ pub struct SigInfo {
     token: u32,
 }
 
+impl SigInfo {
+    /// An explicit `this` is among the arguments.
+    pub fn has_implicit_this(&self) -> bool {
+        self.convention & (convention::HAS_THIS | convention::EXPLICIT_THIS) == convention::HAS_THIS
+    }
+}
+
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct MethodInfo {

@@ -179,12 +179,14 @@ impl<'request> Ee<'request> {
 
     /// Tells the runtime that code asked for at Tier-0 is fully optimised, so that it does not ask again.
     pub fn mark_optimised(self, method: Method) -> Result<()> {
-        self.set_method_flags(method, 0x10)
+        const SWITCHED_TO_OPTIMISED: u32 = 0x10;
+        self.set_method_flags(method, SWITCHED_TO_OPTIMISED)
     }
 
     /// Otherwise RyuJIT could inline the IL into a caller, and our code would go unused.
     pub fn forbid_inlining(self, method: Method) -> Result<()> {
-        self.set_method_flags(method, 0x1)
+        const BAD_INLINEE: u32 = 0x1;
+        self.set_method_flags(method, BAD_INLINEE)
     }
 
     /// `None` if the method has no IL.

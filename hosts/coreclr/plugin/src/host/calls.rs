@@ -10,7 +10,7 @@ use jit::host::{
 use super::linker::Linker;
 use super::{Site, objects, types};
 use crate::ee::{
-    CallInfo, Class, ConstLookup, Context, DelegateArguments, Ee, EeInfo, HelperId, Method, ResolvedToken, Result,
+    CallInfo, Class, ConstLookup, DelegateArguments, Ee, EeInfo, HelperId, Method, ResolvedToken, Result,
     TailCallHelpers, TokenKind, call_flag, class_flag, method_flag,
 };
 use crate::names;
@@ -159,7 +159,7 @@ fn intrinsic<'request>(ee: Ee<'request>, target: &Target) -> Result<Option<Intri
     let [namespace, class, method] = ee.metadata_names(info.method)?;
     // The method may be the canonical one, while the context is as exact as this site can know.
     let exact_method = if info.context.is_method() { Method(info.context.0) } else { info.method };
-    let exact_class = Context::as_class(info.context).map_or_else(|| ee.method_class(exact_method), Ok)?;
+    let exact_class = info.context.as_class().map_or_else(|| ee.method_class(exact_method), Ok)?;
     let describe = |argument: Result<Class>| types::info(ee, argument?);
     Ok(Some(Intrinsic::Named {
         namespace,
@@ -194,11 +194,10 @@ pub fn function_pointer(
     let target = Target::new(linker.ee, site, token, kind, constraint, flags)?;
     let info = &target.info;
     let modifiers = info.method_flags & (method_flag::VIRTUAL | method_flag::FINAL | method_flag::STATIC);
+    let is_fixed = !is_virtual || modifiers != method_flag::VIRTUAL;
     let address = match info.kind {
-        CallInfo::CODE_POINTER if !is_virtual || modifiers != method_flag::VIRTUAL => {
-            FunctionAddress::Fixed(target.lookup(linker)?)
-        }
-        CallInfo::DIRECT if !is_virtual || modifiers != method_flag::VIRTUAL => {
+        CallInfo::CODE_POINTER if is_fixed => FunctionAddress::Fixed(target.lookup(linker)?),
+        CallInfo::DIRECT if is_fixed => {
             let mut entry = ConstLookup::default();
             linker.ee.fixed_method_entry(info.method, true, &mut entry)?;
             FunctionAddress::Fixed(Lookup::Constant(linker.constant(entry, |ee| names::method(ee, info.method))?))

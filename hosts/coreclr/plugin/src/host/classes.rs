@@ -7,7 +7,7 @@ use jit::host::{
 
 use super::linker::Linker;
 use super::types;
-use crate::ee::{Class, ConstLookup, Context, Ee, Method, MethodInfo, Result, class_flag, convention, method_flag};
+use crate::ee::{Class, ConstLookup, Context, Ee, Method, MethodInfo, Result, class_flag, method_flag};
 use crate::names;
 
 pub fn find_override(linker: &Linker, call: &CallPlan, object: KnownClass) -> Result<Option<Override<'static>>> {
@@ -27,7 +27,8 @@ pub fn find_override(linker: &Linker, call: &CallPlan, object: KnownClass) -> Re
         return Ok(None);
     };
     let method_flags = ee.method_flags(method)?;
-    if !is_exact && method_flags & method_flag::FINAL == 0 || method_flags & method_flag::ABSTRACT != 0 {
+    let may_be_overridden = !is_exact && method_flags & method_flag::FINAL == 0;
+    if may_be_overridden || method_flags & method_flag::ABSTRACT != 0 {
         return Ok(None);
     }
     let mut needs_class = false;
@@ -81,8 +82,7 @@ fn direct_call(call: &CallPlan, method: Method, context: Context, method_flags: 
 }
 
 pub fn declared(ee: Ee, info: &MethodInfo, variable: Variable) -> Result<Option<ClassHandle>> {
-    let has_this =
-        info.signature.convention & (convention::HAS_THIS | convention::EXPLICIT_THIS) == convention::HAS_THIS;
+    let has_this = info.signature.has_implicit_this();
     let (signature, index) = match variable {
         Variable::Argument(0) if has_this => return Ok(Some(ClassHandle(ee.method_class(info.method)?.0))),
         Variable::Argument(number) => (&info.signature, number - u16::from(has_this)),

@@ -227,7 +227,7 @@ impl Host for CoreClr<'_> {
     }
 
     fn has_stack_to_spare(&self) -> bool {
-        crate::stack::remaining() >= crate::policy::STACK_NEEDED
+        crate::stack::has_room()
     }
 
     fn report_inlining(

@@ -61,7 +61,7 @@ pub fn signature(ee: Ee, signature: &SigInfo) -> Result<Signature> {
             convention::VARARG => Convention::VarArgs,
             _ => Convention::Unmanaged,
         },
-        has_this: has(convention::HAS_THIS) && !has(convention::EXPLICIT_THIS),
+        has_this: signature.has_implicit_this(),
         has_context_argument: has(convention::CONTEXT_ARGUMENT),
         parameters: parameters.collect::<Result<_>>()?,
         result: match signature.result_type.into() {
