@@ -55,6 +55,54 @@ fn special_forms_are_declined_with_their_reasons() {
     assert_eq!(history(&log, "Requests:OnShorterStack("), ["Tier0 over a limit: the thread has too little stack left"]);
 }
 
+/// `Run` inlines deeply, nests trys and loops, and has a long chain of blocks. It gives 361.
+fn deep_method() -> Source {
+    let repeat = |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let text = [
+        "using System.Runtime.CompilerServices; static class Generated<T> {\n".to_owned(),
+        repeat(20, &|at| {
+            let next = at + 1;
+            format!(
+                "[MethodImpl(MethodImplOptions.AggressiveInlining)] static int Inline{at}(int[] a) => Inline{next}(a) + a[0];\n"
+            )
+        }),
+        "static int Inline20(int[] a) => 0;\n".to_owned(),
+        "[MethodImpl(MethodImplOptions.NoInlining)] public static int Run(int[] a) { int sum = Inline0(a);\n"
+            .to_owned(),
+        "try { sum += a[sum & 1];\n".repeat(40),
+        "} catch (System.IndexOutOfRangeException) { sum--; }\n".repeat(40),
+        repeat(20, &|at| format!("for (int i{at} = 0; i{at} < a[0]; i{at}++)\n")),
+        "sum++;\n".to_owned(),
+        "if (a[sum & 1] > 0) sum++;\n".repeat(300),
+        "return sum; } }".to_owned(),
+    ];
+    Source { name: "Generated.cs".to_owned(), text: text.concat() }
+}
+
+#[test]
+fn a_deep_method_compiles_with_the_least_stack_that_is_accepted() {
+    let driver = Source::read(&project_path("tests/fixtures/SmallStack.cs")).unwrap();
+    let [log, listings] = [(); 2].map(|()| tempfile::NamedTempFile::new().unwrap());
+    let mut thru = thru();
+    thru.envs(["THRU_METHODS", "DOTNET_JitDisasm"].map(|switch| (switch, "Generated*:Run")));
+    thru.env("THRU_STRESS", "verify").env("THRU_LOG", log.path()).env("DOTNET_JitStdOutFile", listings.path());
+    assert_eq!(succeeds(thru.arg("run").arg(SDK.compile("SmallStack", &[driver, deep_method()]).unwrap())), "3610\n");
+
+    let mut outcomes = history(&Log::read(log.path()).unwrap(), "Generated");
+    outcomes.dedup();
+    assert_eq!(outcomes, ["Tier0 compiled", "Tier0 over a limit: the thread has too little stack left"]);
+}
+
+#[test]
+fn a_name_that_doubles_at_each_level_is_cut_short() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let mut thru = thru();
+    thru.env("THRU_METHODS", "Doubling!*").env("THRU_LOG", log.path());
+    assert_eq!(succeeds(thru.arg("run").arg(fixture("Doubling.cs"))), "16\n");
+    let longest = Log::read(log.path()).unwrap().into_iter().map(|line| line.method).max_by_key(String::len).unwrap();
+    assert!(longest.len() < 70_000 && longest.contains(",...]"), "{} bytes", longest.len());
+}
+
 #[test]
 fn a_debug_build_is_left_to_the_runtime() {
     let source = Source::read(&project_path("tests/fixtures/Requests.cs")).unwrap();
