@@ -9,14 +9,15 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
+use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use coreclr::{Install, PrivateRoot};
 use disasm::{Job, printable};
 use jit::Config;
 use jit::pattern::Patterns;
-use jitdiff::{Request, Sample, Survey, TaxRequest, environment_switches, refuse_launcher};
-use thrujit_cli::{Host, Target, finish};
+use jitdiff::{Host, Request, Sample, Survey, Target, TaxRequest, environment_switches, refuse_launcher};
+use thrujit_cli::finish;
 
 const EXAMPLES: &str = "Examples:
   thru demo                           See write-through at work
@@ -112,7 +113,9 @@ fn run(host: Option<Host>, app: &Path, arguments: &[OsString]) -> Result<()> {
         Host::Dotnet => {
             config.native_only()?;
             let root = PrivateRoot::of(&Install::for_plugin()?)?;
-            Err(root.run(app).args(arguments).exec()).context("cannot start dotnet")
+            let mut dotnet = root.run(app);
+            let error = dotnet.args(arguments).exec();
+            Err(error).with_context(|| format!("cannot start {}", dotnet.get_program().display()))
         }
         Host::Embedded => std::process::exit(embedded::run(app, arguments, config)?),
     }
