@@ -3,8 +3,8 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -88,10 +88,7 @@ impl Bench {
             }
         };
         let mut command = Command::new(program);
-        let is_switch = |name: &str| ["DOTNET_", "COMPlus_", "THRU_"].iter().any(|prefix| name.starts_with(prefix));
-        env::vars_os()
-            .filter(|(name, _)| name.to_str().is_some_and(is_switch))
-            .for_each(|(name, _)| _ = command.env_remove(name));
+        xtask::clear_switches(&mut command);
         command.envs((setting.host == Host::Plugin).then_some(("THRU_METHODS", "Fuzz!* Support!*")));
         command.args(arguments).env("DOTNET_ROOT", &self.dotnet);
         command.envs(setting.switches.split(' ').filter_map(|switch| switch.split_once('=')));
