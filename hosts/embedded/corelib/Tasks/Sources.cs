@@ -47,7 +47,8 @@ public struct ManualResetValueTaskSourceCore<TResult>
         Action<object> continuation, object state, short token, ValueTaskSourceOnCompletedFlags flags)
     {
         Action resume = () => continuation(state);
-        Current(token).Then(RunContinuationsAsynchronously ? () => ThreadPool.Queue(resume) : resume);
+        if (RunContinuationsAsynchronously) Current(token).Then(() => ThreadPool.Queue(resume));
+        else Current(token).Chain(resume);
     }
 
     Task<TResult> Current(short token) => token == Version ? Round.Task : throw new InvalidOperationException();

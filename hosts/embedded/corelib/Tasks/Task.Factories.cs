@@ -91,23 +91,23 @@ public partial class Task
         return default;
     };
 
-    static Task<TResult> Unwrap<TResult>(Task<Task> outer) => Make<TResult>(proxy => outer.Then(() =>
+    static Task<TResult> Unwrap<TResult>(Task<Task> outer) => Make<TResult>(proxy => outer.Chain(() =>
     {
         if (outer.Failures?[0].SourceException is { } cause) proxy.TryAbandon(cause);
         else if (outer.IsCanceled || outer.Result == null) proxy.TrySetCanceled(outer.Token);
-        else outer.Result.Then(() => proxy.TryCopy(outer.Result));
+        else outer.Result.Chain(() => proxy.TryCopy(outer.Result));
     }));
 
     static Task<TTask> FirstOf<TTask>(TTask[] tasks) where TTask : Task => Check.NotNull(tasks).Length == 0
         ? throw new ArgumentException("The tasks argument contains no tasks.", nameof(tasks))
-        : Make<TTask>(first => Array.ForEach(tasks, task => task.Then(() => first.TrySetResult(task))));
+        : Make<TTask>(first => Array.ForEach(tasks, task => task.Chain(() => first.TrySetResult(task))));
 
     /// <summary>A failure counts for more than a cancellation.</summary>
     static Task<TResult> Gather<TTask, TResult>(TTask[] tasks, Func<TTask[], TResult> collect) where TTask : Task
     {
         var all = new Task<TResult>();
         int pending = tasks.Length + 1;
-        foreach (TTask task in tasks) task.Then(Arrive);
+        foreach (TTask task in tasks) task.Chain(Arrive);
         Arrive();
         return all;
 

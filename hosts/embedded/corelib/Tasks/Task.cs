@@ -1,13 +1,16 @@
 namespace System.Threading.Tasks;
 
-public enum TaskStatus { Created, WaitingForActivation, WaitingToRun, Running, WaitingForChildrenToComplete,
-    RanToCompletion, Canceled, Faulted }
+public enum TaskStatus
+{
+    Created, WaitingForActivation, WaitingToRun, Running, WaitingForChildrenToComplete, RanToCompletion, Canceled,
+    Faulted,
+}
 
 [Flags]
 public enum TaskCreationOptions
 {
     None = 0, PreferFairness = 1, LongRunning = 2, AttachedToParent = 4, DenyChildAttach = 8, HideScheduler = 16,
-        RunContinuationsAsynchronously = 64,
+    RunContinuationsAsynchronously = 64,
 }
 
 /// <summary>The state of a task, and waiting for it.</summary>
@@ -22,6 +25,8 @@ public partial class Task : IAsyncResult, IDisposable
     internal ExceptionDispatchInfo[] Failures;
     internal CancellationToken Token;
     internal bool ContinuesAsynchronously;
+    /// <summary>The task's code while it is queued. Whoever takes it runs it.</summary>
+    Action _queued;
 
     internal Task() { }
 
@@ -75,18 +80,30 @@ public partial class Task : IAsyncResult, IDisposable
         return true;
     }
 
-    /// <summary>Runs one of this library's short actions on the thread that completes the task, or at once.</summary>
+    /// <summary>Runs an action on the thread that completes the task, or at once. It must only wake or queue.</summary>
     internal void Then(Action action)
     {
-        if (!TryAdd(new Continuation { Action = action })) action();
+        if (!TryAdd(new Continuation { Action = action, Kind = ContinuationKind.Wake })) action();
+    }
+
+    /// <summary>As <see cref="Then"/>, for an action that may complete another task, and so run any code.</summary>
+    internal void Chain(Action action)
+    {
+        if (!TryAdd(new Continuation { Action = action, Kind = ContinuationKind.Chain })) action();
     }
 
     /// <summary>Runs the rest of an async method.</summary>
     internal void Resume(Action action, bool keepsContext)
     {
-        var next = new Continuation { Action = action, IsAwait = true,
-            Context = keepsContext ? SynchronizationContext.Current : null };
+        var next = new Continuation { Action = action, Kind = ContinuationKind.Await };
+        if (keepsContext) next.Context = SynchronizationContext.Current;
         if (!TryAdd(next)) SynchronizationContext.Schedule(next.Context, action);
+    }
+
+    private protected void Enqueue(Action work)
+    {
+        _queued = work;
+        ThreadPool.Queue(RunQueued);
     }
 
     private protected bool Claim() => Interlocked.Exchange(ref _isClaimed, 1) == 0;
@@ -97,19 +114,22 @@ public partial class Task : IAsyncResult, IDisposable
         Continuation oldest = null;
         for (var next = (Continuation)Interlocked.Exchange(ref _continuations, this); next != null;)
             (next.Next, oldest, next) = (oldest, next, next.Next);
-        // An await may run for long, so those that only wake a waiter go first.
+        // The others may run for long, so those that only wake a waiter go first.
         for (Continuation next = oldest; next != null; next = next.Next)
-            if (!next.IsAwait) next.Action();
-        // A long chain of awaits goes on in the pool when the stack runs low.
+            if (next.Kind == ContinuationKind.Wake) next.Action();
+        // A long chain goes on in the pool when the stack runs low.
         bool mayRunHere = oldest != null && !ContinuesAsynchronously
             && RuntimeHelpers.TryEnsureSufficientExecutionStack();
         for (Continuation next = oldest; next != null; next = next.Next)
         {
-            if (!next.IsAwait) continue;
-            if (mayRunHere && next.Context == SynchronizationContext.Current) next.Action();
+            if (next.Kind == ContinuationKind.Wake) continue;
+            bool suitsContext = next.Kind == ContinuationKind.Chain || next.Context == SynchronizationContext.Current;
+            if (mayRunHere && suitsContext) next.Action();
             else SynchronizationContext.Schedule(next.Context, next.Action);
         }
     }
+
+    void RunQueued() => Interlocked.Exchange(ref _queued, null)?.Invoke();
 
     bool TryAdd(Continuation continuation)
     {
@@ -123,15 +143,23 @@ public partial class Task : IAsyncResult, IDisposable
 
     bool Block(int timeout, CancellationToken token)
     {
+        // A worker runs the task that it waits for, or tasks that fork and join would use up the pool.
+        bool mayRunHere = _queued != null && timeout == Timeout.Infinite && !token.CanBeCanceled
+            && Thread.CurrentThread.IsThreadPoolThread && SynchronizationContext.Current == null
+            && RuntimeHelpers.TryEnsureSufficientExecutionStack();
+        if (mayRunHere) RunQueued();
+        if (IsCompleted) return true;
         var done = new ManualResetEventSlim();
         Then(done.Set);
         return done.Wait(timeout, token);
     }
 
+    enum ContinuationKind { Wake, Chain, Await }
+
     sealed class Continuation
     {
         public Action Action;
-        public bool IsAwait;
+        public ContinuationKind Kind;
         public SynchronizationContext Context;
         public Continuation Next;
     }
@@ -170,7 +198,16 @@ public class Task<TResult> : Task
     internal Task<TResult> CompleteAfter(int milliseconds, CancellationToken token)
     {
         if (IsCompleted) return this;
-        if (token.CanBeCanceled) Then(token.Register(() => TrySetCanceled(token)).Dispose);
+        if (token.CanBeCanceled)
+        {
+            CancellationTokenRegistration registration = token.Register(() =>
+            {
+                // Whoever cancels does not expect to run the code that waited.
+                ContinuesAsynchronously = true;
+                TrySetCanceled(token);
+            });
+            Then(() => registration.Unregister());
+        }
         if (milliseconds != Timeout.Infinite)
             Then(Alarm.After(milliseconds, () => ThreadPool.Queue(() => TrySetResult(default))).Cancel);
         return this;
@@ -180,7 +217,7 @@ public class Task<TResult> : Task
     {
         State = TaskStatus.WaitingToRun;
         if (token.IsCancellationRequested) TrySetCanceled(token);
-        else ThreadPool.Queue(() => Execute(function, token));
+        else Enqueue(() => Execute(function, token));
         return this;
     }
 

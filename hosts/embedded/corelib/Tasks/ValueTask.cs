@@ -10,10 +10,10 @@ public readonly struct ValueTask
 
     public ValueTask(IValueTaskSource source, short token) =>
         _task = SourceTask.Follow(token, source.GetStatus, source.OnCompleted, token =>
-    {
-        source.GetResult(token);
-        return default(Nothing);
-    });
+        {
+            source.GetResult(token);
+            return default(Nothing);
+        });
 
     public static ValueTask CompletedTask => default;
     public bool IsCompleted => AsTask().IsCompleted;

@@ -33,7 +33,11 @@ public readonly struct CancellationTokenRegistration : IDisposable
     internal long Number { get; init; }
 
     public bool Unregister() => Source != null && Source.Take(Number) != null;
-    public void Dispose() => Unregister();
+
+    public void Dispose()
+    {
+        if (!Unregister()) Source?.WaitForCallback(Number);
+    }
 }
 
 public class CancellationTokenSource : IDisposable
@@ -42,6 +46,9 @@ public class CancellationTokenSource : IDisposable
     CancellationTokenRegistration[] _links = [];
     Alarm _alarm;
     long _registered;
+    /// <summary>The number of the callback that is running, or zero, and its thread.</summary>
+    long _running;
+    int _notifier;
     volatile bool _isCanceled, _isDisposed;
 
     public CancellationTokenSource() { }
@@ -104,6 +111,24 @@ public class CancellationTokenSource : IDisposable
         lock (_callbacks) return _callbacks.Remove(number, out Action callback) ? callback : null;
     }
 
+    /// <summary>The caller may then tear down what the callback uses. No callback waits for itself.</summary>
+    internal void WaitForCallback(long number)
+    {
+        lock (_callbacks)
+            while (_running == number && _notifier != Native.ThreadNumber()) Monitor.Wait(_callbacks);
+    }
+
+    /// <summary>Marks the last callback as finished, and takes the next. Zero stands for none.</summary>
+    Action Advance(long number)
+    {
+        lock (_callbacks)
+        {
+            _running = number;
+            Monitor.PulseAll(_callbacks);
+            return Take(number);
+        }
+    }
+
     /// <summary>Runs the callbacks, newest first, even if some throw.</summary>
     void Notify()
     {
@@ -111,15 +136,16 @@ public class CancellationTokenSource : IDisposable
         lock (_callbacks)
         {
             if (_isCanceled) return;
-            (_isCanceled, numbers) = (true, new List<long>(_callbacks.Keys));
+            (_isCanceled, _notifier, numbers) = (true, Native.ThreadNumber(), new List<long>(_callbacks.Keys));
         }
         numbers.Sort();
         var failures = new List<Exception>();
         for (int i = numbers.Count - 1; i >= 0; i--)
         {
-            try { Take(numbers[i])?.Invoke(); }
+            try { Advance(numbers[i])?.Invoke(); }
             catch (Exception failure) { failures.Add(failure); }
         }
+        Advance(0);
         if (failures.Count > 0) throw new AggregateException(failures);
     }
 }

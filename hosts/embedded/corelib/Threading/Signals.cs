@@ -15,38 +15,70 @@ readonly struct Deadline(int timeout)
     }
 }
 
-/// <summary>The flag under all the events.</summary>
+/// <summary>The flag under all the events. Setting it releases waiters there and then, whatever comes next.</summary>
 sealed class Signal(bool isSet, bool resetsItself)
 {
     public volatile bool IsSet = isSet;
+    Waiter _oldest;
 
-    public bool Change(bool isSet)
+    public bool Set()
     {
         lock (this)
         {
-            IsSet = isSet;
+            IsSet = true;
+            for (; IsSet && _oldest != null; _oldest = _oldest.Next) _oldest.IsReleased = TryPass();
             Monitor.PulseAll(this);
         }
+        return true;
+    }
+
+    public bool Reset()
+    {
+        lock (this) IsSet = false;
         return true;
     }
 
     public bool Wait(int timeout, CancellationToken token = default)
     {
         var deadline = new Deadline(timeout);
+        token.ThrowIfCancellationRequested();
         using CancellationTokenRegistration wake = token.Register(Wake);
         lock (this)
         {
-            while (!token.IsCancellationRequested && !IsSet)
-                if (!deadline.Wait(this)) return false;
-            token.ThrowIfCancellationRequested();
-            if (resetsItself) IsSet = false;
-            return true;
+            if (TryPass()) return true;
+            var waiter = new Waiter();
+            LinkTo(null) = waiter;
+            while (!waiter.IsReleased && !token.IsCancellationRequested && deadline.Wait(this)) { }
+            if (waiter.IsReleased) return true;
+            LinkTo(waiter) = waiter.Next;
         }
+        token.ThrowIfCancellationRequested();
+        return false;
+    }
+
+    bool TryPass()
+    {
+        if (!IsSet) return false;
+        IsSet = !resetsItself;
+        return true;
+    }
+
+    ref Waiter LinkTo(Waiter waiter)
+    {
+        ref Waiter link = ref _oldest;
+        while (link != waiter) link = ref link.Next;
+        return ref link;
     }
 
     void Wake()
     {
         lock (this) Monitor.PulseAll(this);
+    }
+
+    sealed class Waiter
+    {
+        public bool IsReleased;
+        public Waiter Next;
     }
 }
 
@@ -58,8 +90,8 @@ public class ManualResetEventSlim(bool initialState) : IDisposable
 
     public bool IsSet => _signal.IsSet;
 
-    public void Set() => _signal.Change(true);
-    public void Reset() => _signal.Change(false);
+    public void Set() => _signal.Set();
+    public void Reset() => _signal.Reset();
     public void Wait() => Wait(Timeout.Infinite);
     public void Wait(CancellationToken cancellationToken) => Wait(Timeout.Infinite, cancellationToken);
     public bool Wait(TimeSpan timeout) => Wait(timeout.AsTimeout);
@@ -85,8 +117,8 @@ public class EventWaitHandle : WaitHandle
 {
     private protected EventWaitHandle(Signal signal) : base(signal) { }
 
-    public bool Set() => Signal.Change(true);
-    public bool Reset() => Signal.Change(false);
+    public bool Set() => Signal.Set();
+    public bool Reset() => Signal.Reset();
 }
 
 public sealed class ManualResetEvent(bool initialState) : EventWaitHandle(new(initialState, resetsItself: false));
