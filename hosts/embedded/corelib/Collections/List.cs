@@ -63,14 +63,23 @@ public class List<T> : IList<T>, IReadOnlyList<T>, IUntypedList<T>
     public void InsertRange(int index, IEnumerable<T> collection)
     {
         Check.Position(index, _count);
-        if (Check.NotNull(collection) is ICollection<T> known)
+        if (Check.NotNull(collection) is not ICollection<T> known)
         {
-            if (known == this) known = ToArray();
-            OpenGap(index, known.Count);
-            known.CopyTo(_items, index);
-        }
-        else
             foreach (T item in collection) Insert(index++, item);
+            return;
+        }
+        int added = known.Count;
+        if (added == 0) return;
+        // The list changes only after the copy, since the collection may be a view of it, or may throw.
+        EnsureCapacity(checked(_count + added));
+        known.CopyTo(_items, _count);
+        if (index == _count) SetCount(_count + added);
+        else
+        {
+            T[] inserted = _items[_count..(_count + added)];
+            OpenGap(index, added);
+            inserted.CopyTo(Items[index..]);
+        }
     }
 
     public void Clear() => SetCount(0);
@@ -91,6 +100,7 @@ public class List<T> : IList<T>, IReadOnlyList<T>, IUntypedList<T>
     public void RemoveRange(int index, int count)
     {
         Check.Segment(index, count, _count);
+        if (count == 0) return;
         if (index + count < _count) Items[(index + count)..].CopyTo(Items[index..]);
         SetCount(_count - count);
     }
@@ -161,7 +171,15 @@ public class List<T> : IList<T>, IReadOnlyList<T>, IUntypedList<T>
     IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
     bool ICollection<T>.IsReadOnly => false;
 
-    internal Span<T> Items => new Span<T>(ref MemoryMarshal.GetArrayDataReference(_items), _items.Length)[.._count];
+    internal Span<T> Items
+    {
+        get
+        {
+            // Read once, so that a racing thread cannot pair one array with the length of another.
+            T[] items = _items;
+            return new Span<T>(ref MemoryMarshal.GetArrayDataReference(items), items.Length)[.._count];
+        }
+    }
 
     internal void SetCount(int count)
     {

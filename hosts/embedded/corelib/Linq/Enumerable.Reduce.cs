@@ -80,8 +80,9 @@ public static partial class Enumerable
     public static decimal Sum<T>(this IEnumerable<T> source, Func<T, decimal> selector) =>
         source.Select(selector).Sum();
 
-    public static double Average(this IEnumerable<int> source) => source.Average(item => (double)item);
-    public static double Average(this IEnumerable<long> source) => source.Average(item => (double)item);
+    public static double Average(this IEnumerable<int> source) => source.Select(item => (long)item).Average();
+    public static double Average(this IEnumerable<long> source) =>
+        source.ToList() is { Count: > 0 } all ? (double)all.Sum() / all.Count : throw NoElements();
     public static double Average(this IEnumerable<double> source) =>
         source.ToList() is { Count: > 0 } all ? all.Sum() / all.Count : throw NoElements();
     public static double Average<T>(this IEnumerable<T> source, Func<T, int> selector) =>

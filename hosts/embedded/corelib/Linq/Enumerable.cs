@@ -84,7 +84,7 @@ public static partial class Enumerable
     }
 
     public static IEnumerable<T> Concat<T>(this IEnumerable<T> first, IEnumerable<T> second) =>
-        new[] { first, second }.SelectMany(part => part);
+        new Concatenation<T>(first, second);
     public static IEnumerable<T> Append<T>(this IEnumerable<T> source, T element) => source.Concat(new[] { element });
     public static IEnumerable<T> Prepend<T>(this IEnumerable<T> source, T element) => new[] { element }.Concat(source);
     public static IEnumerable<T> Reverse<T>(this T[] source) => source.AsEnumerable().Reverse();
@@ -128,5 +128,24 @@ public static partial class Enumerable
     public static IEnumerable<T> Intersect<T>(this IEnumerable<T> first, IEnumerable<T> second)
     {
         foreach (T item in first.Where(new HashSet<T>(second).Remove)) yield return item;
+    }
+
+    /// <summary>A loop that appends nests these deeply, so they are walked without recursion.</summary>
+    sealed class Concatenation<T>(IEnumerable<T> first, IEnumerable<T> second) : IEnumerable<T>
+    {
+        readonly IEnumerable<T> _first = first, _second = second;
+
+        public IEnumerator<T> GetEnumerator()
+        {
+            var pending = new Stack<IEnumerable<T>>();
+            pending.Push(this);
+            while (pending.TryPop(out IEnumerable<T> source))
+            {
+                for (; source is Concatenation<T> pair; source = pair._first) pending.Push(pair._second);
+                foreach (T item in Check.NotNull(source)) yield return item;
+            }
+        }
+
+        IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
     }
 }

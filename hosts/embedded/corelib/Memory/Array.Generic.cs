@@ -9,9 +9,11 @@ public abstract partial class Array
 
     public static void Resize<T>(ref T[] array, int newSize)
     {
-        if (array?.Length == Check.NotNegative(newSize)) return;
+        // Read once, so that a racing thread cannot pair one array with the length of another.
+        T[] old = array;
+        if (old?.Length == Check.NotNegative(newSize)) return;
         var resized = new T[newSize];
-        if (array != null) Buffer.Move(ref First(resized), ref First(array), Math.Min(array.Length, newSize));
+        if (old != null) Buffer.Move(ref First(resized), ref First(old), Math.Min(old.Length, newSize));
         array = resized;
     }
 

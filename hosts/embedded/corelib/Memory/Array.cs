@@ -125,7 +125,8 @@ public abstract unsafe partial class Array : ICloneable, IList
         if (value == null) Native.Zero(ref element, ElementBytes);
         else if (Element->Is(ClassFlags.Nullable)) Casts.UnboxNullable(ref element, Element, value);
         else if (Element->Is(ClassFlags.ValueType))
-            Buffer.Move(ref element, in Casts.Unbox(Element, value), ElementBytes, HasReferences);
+            Buffer.Move(ref element, in Casts.Unbox(Element, Widening.Apply(value, Element)), ElementBytes,
+                HasReferences);
         else if (Casts.IsInstance(Element, value)) Unsafe.As<byte, object>(ref element) = value;
         else throw new InvalidCastException("Object cannot be stored in an array of this type.");
     }
@@ -133,9 +134,9 @@ public abstract unsafe partial class Array : ICloneable, IList
     void CopyByCasting(int start, Array to, int destination, int length)
     {
         if (Rank != to.Rank) throw new RankException("The specified arrays must have the same number of dimensions.");
+        ClassFlags either = (Element->Flags | to.Element->Flags) & (ClassFlags.Interface | ClassFlags.ValueType);
         bool mayFit = Casts.CanCast(Element, to.Element) || Casts.CanCast(to.Element, Element)
-            || ((Element->Flags | to.Element->Flags) & (ClassFlags.Interface
-                | ClassFlags.ValueType)) == ClassFlags.Interface;
+            || either == ClassFlags.Interface || Widening.Exists(Element->Kind, to.Element->Kind);
         if (!mayFit)
             throw new ArrayTypeMismatchException("Source array type cannot be assigned to destination array type.");
         for (int i = 0; i < length; i++) to.Store(destination + i, Load(start + i));

@@ -48,7 +48,7 @@ public readonly struct ReadOnlyMemory<T>
     public int Length { get; }
     public bool IsEmpty => Length == 0;
     public ReadOnlySpan<T> Span => _owner is string text
-        ? new ReadOnlySpan<T>(ref Unsafe.As<char, T>(ref text.AsSpan(_start, Length)._reference), Length)
+        ? new ReadOnlySpan<T>(ref Unsafe.As<char, T>(ref text.Characters._reference), text.Length).Slice(_start, Length)
         : new ReadOnlySpan<T>(Unsafe.As<T[]>(_owner), _start, Length);
 
     public ReadOnlyMemory<T> Slice(int start) => Slice(start, Length - start);

@@ -18,15 +18,17 @@ readonly ref struct Sorter<TKey, TValue>
 
     public static void Sort(Span<TKey> keys, Span<TValue> items, Comparison<TKey> comparison)
     {
-        try { new Sorter<TKey, TValue>(
-            keys, items, comparison).Sort(0, keys.Length - 1, 2 * int.Log2(keys.Length) + 2); }
+        var sorter = new Sorter<TKey, TValue>(keys, items, comparison);
+        try { sorter.Sort(0, keys.Length - 1, depth: 2 * int.Log2(keys.Length) + 2); }
         catch (IndexOutOfRangeException)
         {
             throw new ArgumentException(
                 "Unable to sort because the IComparer.Compare() method returns inconsistent results.");
         }
-        catch (Exception cause) { throw new InvalidOperationException(
-            "Failed to compare two elements in the array.", cause); }
+        catch (Exception cause)
+        {
+            throw new InvalidOperationException("Failed to compare two elements in the array.", cause);
+        }
     }
 
     void Sort(int low, int high, int depth)
