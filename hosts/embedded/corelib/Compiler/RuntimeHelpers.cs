@@ -30,11 +30,15 @@ public static unsafe class RuntimeHelpers
 
     public static int GetHashCode(object o) => o == null ? 0 : Native.IdentityHash(o);
     public static object GetObjectValue(object obj) => obj is ValueType ? obj.MemberwiseClone() : obj;
-    public static object GetUninitializedObject(Type type) =>
-        Check.NotNull(type).IsAbstract || type.HasElementType || type == typeof(string)
-            ? throw new ArgumentException("The type has no uninitialized instances.", nameof(type))
-            : Native.NewObject(type.Info);
     public static void RunClassConstructor(RuntimeTypeHandle type) => ClassInitializer.Ensure(type.Type.Handle);
+
+    public static object GetUninitializedObject(Type type)
+    {
+        if (Check.NotNull(type).IsAbstract || type.HasElementType || type == typeof(string))
+            throw new ArgumentException("The type has no uninitialized instances.", nameof(type));
+        Activator.CheckBoxable(type);
+        return Native.NewObject((type.NullableValueType ?? type).Info);
+    }
 
     /// <summary>The margin is wide because the compiler runs on the stack of the thread that needs the code.</summary>
     public static bool TryEnsureSufficientExecutionStack() => Native.StackRoom() >= 512 * 1024;

@@ -13,6 +13,7 @@ public static unsafe class Activator
     public static object CreateInstance(Type type)
     {
         if (Check.NotNull(type).NullableValueType != null) return null;
+        CheckBoxable(type);
         void* constructor = type.IsAbstract ? null : Native.DefaultConstructor(type.Info);
         if (constructor == null && !type.IsValueType)
             throw new MissingMethodException(
@@ -28,6 +29,15 @@ public static unsafe class Activator
     {
         ClassInfo* arguments = argument.Info;
         return Native.NewObject(Native.Instantiate(definition.Info, &arguments, 1));
+    }
+
+    /// <summary>Refuses the types that have no layout, or whose values the collector could not trace.</summary>
+    internal static void CheckBoxable(Type type)
+    {
+        if (type.IsByRefLike) throw new NotSupportedException("Cannot create boxed ByRef-like values.");
+        if (type.Info->Kind == ElementKind.Void) throw new NotSupportedException("Cannot create an instance of Void.");
+        if (type.IsGenericTypeDefinition || type.IsGenericParameter)
+            throw new ArgumentException($"Cannot create an instance of {type}, which has generic parameters.");
     }
 
     static void Construct(void* constructor, object instance, ref byte value)
