@@ -15,7 +15,8 @@ public static class Convert
     public static byte ToByte(string value) => value == null ? default : byte.Parse(value);
     public static byte ToByte(string value, int fromBase) =>
         (byte)NumberParser.InBase(value, Base(fromBase), IntegerKind.Byte);
-    public static byte ToByte(object value) => value is string text ? ToByte(text) : ToByte(ToDecimal(value));
+    public static byte ToByte(object value) => value is string text ? ToByte(text) :
+        value is double or float ? ToByte(ToDouble(value)) : ToByte(ToDecimal(value));
 
     public static short ToInt16(int value) => ToInt16((long)value);
     public static short ToInt16(uint value) => ToInt16((long)value);
@@ -32,7 +33,8 @@ public static class Convert
     public static short ToInt16(string value) => value == null ? default : short.Parse(value);
     public static short ToInt16(string value, int fromBase) =>
         (short)NumberParser.InBase(value, Base(fromBase), IntegerKind.Int16);
-    public static short ToInt16(object value) => value is string text ? ToInt16(text) : ToInt16(ToDecimal(value));
+    public static short ToInt16(object value) => value is string text ? ToInt16(text) :
+        value is double or float ? ToInt16(ToDouble(value)) : ToInt16(ToDecimal(value));
 
     public static int ToInt32(int value) => ToInt32((long)value);
     public static int ToInt32(uint value) => ToInt32((long)value);
@@ -47,7 +49,8 @@ public static class Convert
     public static int ToInt32(string value) => value == null ? default : int.Parse(value);
     public static int ToInt32(string value, int fromBase) =>
         (int)NumberParser.InBase(value, Base(fromBase), IntegerKind.Int32);
-    public static int ToInt32(object value) => value is string text ? ToInt32(text) : ToInt32(ToDecimal(value));
+    public static int ToInt32(object value) => value is string text ? ToInt32(text) :
+        value is double or float ? ToInt32(ToDouble(value)) : ToInt32(ToDecimal(value));
 
     public static uint ToUInt32(int value) => ToUInt32((long)value);
     public static uint ToUInt32(uint value) => ToUInt32((long)value);
@@ -62,7 +65,8 @@ public static class Convert
     public static uint ToUInt32(string value) => value == null ? default : uint.Parse(value);
     public static uint ToUInt32(string value, int fromBase) =>
         (uint)NumberParser.InBase(value, Base(fromBase), IntegerKind.UInt32);
-    public static uint ToUInt32(object value) => value is string text ? ToUInt32(text) : ToUInt32(ToDecimal(value));
+    public static uint ToUInt32(object value) => value is string text ? ToUInt32(text) :
+        value is double or float ? ToUInt32(ToDouble(value)) : ToUInt32(ToDecimal(value));
 
     public static long ToInt64(int value) => ToInt64((long)value);
     public static long ToInt64(uint value) => ToInt64((long)value);
@@ -77,7 +81,8 @@ public static class Convert
     public static long ToInt64(string value) => value == null ? default : long.Parse(value);
     public static long ToInt64(string value, int fromBase) =>
         (long)NumberParser.InBase(value, Base(fromBase), IntegerKind.Int64);
-    public static long ToInt64(object value) => value is string text ? ToInt64(text) : ToInt64(ToDecimal(value));
+    public static long ToInt64(object value) => value is string text ? ToInt64(text) :
+        value is double or float ? ToInt64(ToDouble(value)) : ToInt64(ToDecimal(value));
 
     public static ulong ToUInt64(int value) => ToUInt64((long)value);
     public static ulong ToUInt64(uint value) => ToUInt64((long)value);
@@ -92,7 +97,8 @@ public static class Convert
     public static ulong ToUInt64(string value) => value == null ? default : ulong.Parse(value);
     public static ulong ToUInt64(string value, int fromBase) =>
         (ulong)NumberParser.InBase(value, Base(fromBase), IntegerKind.UInt64);
-    public static ulong ToUInt64(object value) => value is string text ? ToUInt64(text) : ToUInt64(ToDecimal(value));
+    public static ulong ToUInt64(object value) => value is string text ? ToUInt64(text) :
+        value is double or float ? ToUInt64(ToDouble(value)) : ToUInt64(ToDecimal(value));
 
     public static double ToDouble(int value) => value;
     public static double ToDouble(long value) => value;
@@ -115,7 +121,8 @@ public static class Convert
     {
         null => 0,
         decimal x => x,
-        double or float => (decimal)ToDouble(value),
+        double x => (decimal)x,
+        float x => (decimal)x,
         string text => decimal.Parse(text),
         _ when ClassInfo.Of(value)->Kind is var kind and <= ElementKind.UInt64 =>
             IntegerKinds.Read(kind, ref RawObject.DataOf(value)) is var bits && kind == ElementKind.UInt64

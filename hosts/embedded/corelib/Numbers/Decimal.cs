@@ -121,7 +121,14 @@ public readonly struct Decimal : IComparable, IComparable<decimal>, IEquatable<d
     public static explicit operator long(decimal value) => value.Whole(IntegerKind.Int64);
     public static explicit operator ulong(decimal value) => (ulong)value.Whole(IntegerKind.UInt64);
     public static explicit operator float(decimal value) => (float)(double)value;
-    public static explicit operator double(decimal value) => double.Parse(value.ToString());
+
+    /// <summary>It rounds at each step, as .NET does, so the result is not always the nearest.</summary>
+    public static explicit operator double(decimal value)
+    {
+        const double TwoToThe64 = 18446744073709551616.0;
+        double magnitude = (value._low + value._high * TwoToThe64) / double.Parse("1e" + value.Scale);
+        return value.HasMinus ? -magnitude : magnitude;
+    }
 
     public override string ToString() => ToString(null, null);
     public string ToString(string format) => ToString(format, null);
@@ -132,7 +139,7 @@ public readonly struct Decimal : IComparable, IComparable<decimal>, IEquatable<d
     public string ToString(string format, IFormatProvider provider)
     {
         var digits = new Digits(Widen(Scale).ToString(), Scale, HasMinus);
-        return format is null or "" or "G" or "g" ? digits.Fixed(Scale) : digits.Format(format);
+        return format is null or "" or "G" or "g" or "R" or "r" ? digits.Fixed(Scale) : digits.Format(format);
     }
 
     public static decimal Parse(string s, IFormatProvider provider) => Parse(s);
@@ -170,7 +177,9 @@ public readonly struct Decimal : IComparable, IComparable<decimal>, IEquatable<d
             else (digits, scale) = (digits * 10 + (uint)(letter - '0'), scale < 0 ? scale : scale + 1);
             if (!digits.Fits96Bits && scale < 0) return false;
         }
-        result = Pack(digits, Math.Max(scale, 0), plain[0] == '-', isInexact);
+        // Rounding may still carry the number past the greatest.
+        try { result = Pack(digits, Math.Max(scale, 0), plain[0] == '-', isInexact); }
+        catch (OverflowException) { return false; }
         return true;
     }
 

@@ -24,7 +24,8 @@ public static class Math
     public static double Log(double x) => Native.Log(x);
     public static double Log2(double x) => Native.Log2(x);
     public static double Log10(double x) => Native.Log10(x);
-    public static double Log(double a, double newBase) => newBase == 1 ? double.NaN : Log(a) / Log(newBase);
+    public static double Log(double a, double newBase) =>
+        newBase == 1 || a != 1 && newBase is 0 or double.PositiveInfinity ? double.NaN : Log(a) / Log(newBase);
     public static double Atan2(double y, double x) => Native.Atan2(y, x);
     public static double Pow(double x, double y) => Native.Pow(x, y);
     public static double FusedMultiplyAdd(double x, double y, double z) => Native.FusedMultiplyAdd(x, y, z);

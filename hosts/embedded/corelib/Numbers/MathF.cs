@@ -28,9 +28,16 @@ public static class MathF
     public static float Atan2(float x, float y) => (float)Math.Atan2(x, y);
     public static float Pow(float x, float y) => (float)Math.Pow(x, y);
     public static float CopySign(float x, float y) => (float)Math.CopySign(x, y);
-    public static float Round(float x, int digits) => (float)Math.Round(x, digits);
     public static float Round(float x, MidpointRounding mode) => (float)Math.Round(x, mode);
     public static float Min(float x, float y) => Math.Min(x, y);
     public static float Max(float x, float y) => Math.Max(x, y);
     public static int Sign(float x) => Math.Sign(x);
+
+    /// <summary>This one scales in single precision, which decides whether a value is a tie.</summary>
+    public static float Round(float x, int digits)
+    {
+        Check.Position(digits, 6);
+        float scale = Pow(10, digits);
+        return Abs(x) < 1e8f ? Round(x * scale) / scale : x;
+    }
 }

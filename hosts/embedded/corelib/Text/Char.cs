@@ -35,7 +35,8 @@ public readonly struct Char : IComparable, IComparable<char>, IEquatable<char>, 
     public static bool IsLetter(char c) => IsAscii(c) ? IsAsciiLetter(c) : Has(c, CharacterTraits.Letter);
     public static bool IsLetterOrDigit(char c) => IsLetter(c) || IsDigit(c);
     public static bool IsUpper(char c) => IsAscii(c) ? IsAsciiLetterUpper(c) : Has(c, CharacterTraits.Upper);
-    public static bool IsLower(char c) => IsAscii(c) ? IsAsciiLetterLower(c) : Has(c, CharacterTraits.Lower);
+    public static bool IsLower(char c) =>
+        IsAscii(c) ? IsAsciiLetterLower(c) : c is not ('ª' or 'º') && Has(c, CharacterTraits.Lower);
     public static bool IsWhiteSpace(char c) =>
         IsAscii(c) ? c == ' ' || IsBetween(c, '\t', '\r') : Has(c, CharacterTraits.WhiteSpace);
     public static bool IsControl(char c) => c < ' ' || IsBetween(c, '\x7F', '\x9F');
@@ -45,9 +46,12 @@ public readonly struct Char : IComparable, IComparable<char>, IEquatable<char>, 
     public static bool IsLetter(string s, int index) => IsLetter(At(s, index));
     public static bool IsUpper(string s, int index) => IsUpper(At(s, index));
     public static bool IsWhiteSpace(string s, int index) => IsWhiteSpace(At(s, index));
-    public static double GetNumericValue(char c) => IsAsciiDigit(c) ? c - '0' : -1;
+    public static double GetNumericValue(char c) => IsAsciiDigit(c) ? c - '0' :
+        c switch { '¹' => 1, '²' => 2, '³' => 3, '¼' => 0.25, '½' => 0.5, '¾' => 0.75, _ => -1 };
 
-    public static char ToUpper(char c) => (char)(IsAsciiLetterLower(c) ? c - 0x20 : IsAscii(c) ? c : Native.ToUpper(c));
+    // In the invariant culture the dotless i and the long s keep out of ASCII.
+    public static char ToUpper(char c) =>
+        (char)(IsAsciiLetterLower(c) ? c - 0x20 : IsAscii(c) || c is '\u0131' or '\u017F' ? c : Native.ToUpper(c));
     public static char ToLower(char c) => (char)(IsAsciiLetterUpper(c) ? c + 0x20 : IsAscii(c) ? c : Native.ToLower(c));
     public static char ToUpperInvariant(char c) => ToUpper(c);
     public static char ToLowerInvariant(char c) => ToLower(c);

@@ -42,7 +42,8 @@ public sealed partial class String
         Offset(Part(startIndex, Length - startIndex).IndexOfAny(Check.NotNull(anyOf)), startIndex);
 
     public int LastIndexOf(char value) => FindLast(this.AsSpan(), value);
-    public int LastIndexOf(char value, int startIndex) => FindLast(UpTo(startIndex), value);
+    public int LastIndexOf(char value, int startIndex) =>
+        Length == 0 ? -1 : FindLast(Part(0, Check.NotNegative(startIndex) + 1), value);
     public int LastIndexOf(string value) => this.AsSpan().LastIndexOf(Sought(value));
     public int LastIndexOf(string value, int startIndex) => UpTo(startIndex).LastIndexOf(Sought(value));
     public int LastIndexOf(string value, StringComparison comparisonType) =>
