@@ -52,8 +52,11 @@ public class BinaryReader(Stream input) : IDisposable
     // The length comes from the input, so it does not size a buffer.
     public virtual string ReadString()
     {
+        int length = Read7BitEncodedInt();
+        if (length < 0)
+            throw new IOException($"BinaryReader encountered an invalid string length of {length} characters.");
         var bytes = new List<byte>();
-        for (int left = Read7BitEncodedInt(); left > 0; left--) bytes.Add(ReadByte());
+        while (bytes.Count < length) bytes.Add(ReadByte());
         return Encoding.UTF8.GetString(bytes.Items);
     }
 

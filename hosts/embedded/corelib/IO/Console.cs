@@ -8,13 +8,13 @@ public static class Console
     static TextWriter s_out, s_error;
     static TextReader s_in;
 
-    public static TextWriter Out => s_out ??= new StandardWriter(StandardWriter.Output);
-    public static TextWriter Error => s_error ??= new StandardWriter(StandardWriter.Error);
-    public static TextReader In => s_in ??= new StandardReader();
+    public static TextWriter Out => s_out ?? Open(ref s_out, new StandardWriter(StandardWriter.Output));
+    public static TextWriter Error => s_error ?? Open(ref s_error, new StandardWriter(StandardWriter.Error));
+    public static TextReader In => s_in ?? Open(ref s_in, new StandardReader());
     public static Encoding OutputEncoding { get => Encoding.UTF8; set => _ = (UTF8Encoding)value; }
 
-    public static void SetOut(TextWriter newOut) => s_out = Check.NotNull(newOut);
-    public static void SetError(TextWriter newError) => s_error = Check.NotNull(newError);
+    public static void SetOut(TextWriter newOut) => s_out = LockedWriter.Around(Check.NotNull(newOut));
+    public static void SetError(TextWriter newError) => s_error = LockedWriter.Around(Check.NotNull(newError));
     public static void SetIn(TextReader newIn) => s_in = Check.NotNull(newIn);
     public static string ReadLine() => In.ReadLine();
     public static int Read() => In.Read();
@@ -31,10 +31,16 @@ public static class Console
         else Write(value + "\n");
     }
 
+    public static void Write(char value)
+    {
+        // Only a writer can hold half of a surrogate pair until the other comes.
+        if (s_out != null || char.IsSurrogate(value)) Out.Write(value);
+        else Write(value.ToString());
+    }
+
     public static void WriteLine() => WriteLine("");
 
     public static void Write(bool value) => Write(value.ToString());
-    public static void Write(char value) => Write(value.ToString());
     public static void Write(int value) => Write(value.ToString());
     public static void Write(uint value) => Write(value.ToString());
     public static void Write(long value) => Write(value.ToString());
@@ -50,7 +56,7 @@ public static class Console
         Write(string.Format(format, arg0, arg1));
     public static void Write(string format, object arg0, object arg1, object arg2) =>
         Write(string.Format(format, arg0, arg1, arg2));
-    public static void Write(string format, params object[] arg) => Write(string.Format(format, arg));
+    public static void Write(string format, params object[] arg) => Write(Format(format, arg));
     public static void Write(string format, params ReadOnlySpan<object> arg) =>
         Write(string.Format(format, arg));
 
@@ -71,7 +77,13 @@ public static class Console
         WriteLine(string.Format(format, arg0, arg1));
     public static void WriteLine(string format, object arg0, object arg1, object arg2) =>
         WriteLine(string.Format(format, arg0, arg1, arg2));
-    public static void WriteLine(string format, params object[] arg) => WriteLine(string.Format(format, arg));
+    public static void WriteLine(string format, params object[] arg) => WriteLine(Format(format, arg));
     public static void WriteLine(string format, params ReadOnlySpan<object> arg) =>
         WriteLine(string.Format(format, arg));
+
+    // A lone `null` argument arrives as a null array.
+    static string Format(string format, object[] arguments) => string.Format(format, arguments ?? new object[2]);
+
+    static T Open<T>(ref T slot, T opened) where T : class =>
+        Interlocked.CompareExchange(ref slot, opened, null) ?? opened;
 }

@@ -70,8 +70,11 @@ public class MemoryStream : Stream
     public override bool CanSeek => !_isClosed;
     public override bool CanWrite => !_isClosed;
     public override long Length => Open._length;
-    public override long Position { get => Open._position; set => Open._position =
-        checked((int)Check.NotNegative(value)); }
+    public override long Position
+    {
+        get => Open._position;
+        set => Open._position = checked((int)Check.NotNegative(value));
+    }
 
     public virtual byte[] ToArray() => _buffer[.._length];
     public override void Flush() { }

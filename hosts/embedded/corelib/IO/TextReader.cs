@@ -33,13 +33,3 @@ public class StringReader(string s) : TextReader
     public override int Peek() => Position < Text.Length ? Text[Position] : -1;
     public override int Read() => Peek() < 0 ? -1 : Text[Position++];
 }
-
-/// <summary>Every line ends in a line feed, even if the input's last does not.</summary>
-sealed class StandardReader() : StringReader("")
-{
-    public override int Peek()
-    {
-        if (Position == Text.Length && Native.ReadLine() is { } line) (Text, Position) = (line + "\n", 0);
-        return base.Peek();
-    }
-}

@@ -18,11 +18,25 @@ public abstract class TextWriter : MarshalByRefObject, IDisposable, IAsyncDispos
 
     public virtual void Write(char value) { }
     public virtual void WriteLine() => Write(NewLine);
-    public virtual void WriteLine(string value) => Write(value + NewLine);
+    public virtual void Write(string value) => Write(value?.ToCharArray());
+    public virtual void Write(Chars value) => Write(value.ToArray(), 0, value.Length);
 
-    public virtual void Write(string value)
+    public virtual void Write(char[] buffer)
     {
-        foreach (char letter in value.AsSpan()) Write(letter);
+        if (buffer != null) Write(buffer, 0, buffer.Length);
+    }
+
+    // A subclass may override just this, or just `Write(char)`.
+    public virtual void Write(char[] buffer, int index, int count)
+    {
+        Check.Segment(index, count, Check.NotNull(buffer).Length);
+        for (int i = 0; i < count; i++) Write(buffer[index + i]);
+    }
+
+    public virtual void WriteLine(string value)
+    {
+        if (value != null) Write(value);
+        Write(NewLine);
     }
 
     public virtual void Write(bool value) => Write(value.ToString());
@@ -34,8 +48,6 @@ public abstract class TextWriter : MarshalByRefObject, IDisposable, IAsyncDispos
     public virtual void Write(double value) => Write(value.ToString());
     public virtual void Write(decimal value) => Write(value.ToString());
     public virtual void Write(object value) => Write(value?.ToString());
-    public virtual void Write(char[] buffer) => Write(string.From(buffer));
-    public virtual void Write(Chars value) => Write(string.From(value));
     public virtual void Write(string format, object arg0) => Write(string.Format(format, arg0));
     public virtual void Write(string format, object arg0, object arg1) =>
         Write(string.Format(format, arg0, arg1));
@@ -77,15 +89,4 @@ public class StringWriter(StringBuilder sb) : TextWriter
     public override void Write(char value) => sb.Append(value);
     public override void Write(string value) => sb.Append(value);
     public override string ToString() => sb.ToString();
-}
-
-sealed class StandardWriter(int stream) : TextWriter
-{
-    public const int Output = 1, Error = 2;
-
-    public override Encoding Encoding => Encoding.UTF8;
-
-    public override void Write(char value) => Native.Write(stream, in value, 1);
-    public override void Write(string value) =>
-        Native.Write(stream, in (value ??= "").GetPinnableReference(), value.Length);
 }
