@@ -1,6 +1,3 @@
-using System.Diagnostics;
-using System.Runtime.CompilerServices;
-
 namespace System.Runtime;
 
 /// <summary>The helpers that compiled code calls for casts, boxes and arrays of references.</summary>
@@ -23,7 +20,8 @@ internal static unsafe class Casts
         return Native.CanCast(from, to);
     }
 
-    public static bool IsInstance(ClassInfo* type, object value) => value != null && CanCast(ClassInfo.Of(value), Boxed(type));
+    public static bool IsInstance(ClassInfo* type, object value) =>
+        value != null && CanCast(ClassInfo.Of(value), Boxed(type));
 
     public static object As(ClassInfo* type, object value) => IsInstance(type, value) ? value : null;
 
@@ -34,7 +32,8 @@ internal static unsafe class Casts
     public static ref byte Unbox(ClassInfo* type, object value)
     {
         ClassInfo* actual = ClassInfo.Of(value);
-        bool isAlike = actual->Kind == type->Kind && actual->Kind != ElementKind.ValueType && actual->Is(ClassFlags.ValueType);
+        bool isAlike =
+            actual->Kind == type->Kind && actual->Kind != ElementKind.ValueType && actual->Is(ClassFlags.ValueType);
         if (actual != type && !isAlike) throw Invalid(value, type);
         return ref RawObject.DataOf(value);
     }
@@ -62,7 +61,8 @@ internal static unsafe class Casts
     {
         ref object element = ref Element(array, index);
         ClassInfo* type = ClassInfo.Of(array)->Related;
-        if (value != null && ClassInfo.Of(value) != type && !CanCast(ClassInfo.Of(value), type)) throw new ArrayTypeMismatchException();
+        if (value != null && ClassInfo.Of(value) != type && !CanCast(ClassInfo.Of(value), type))
+            throw new ArrayTypeMismatchException();
         element = value;
     }
 
@@ -100,7 +100,8 @@ internal static unsafe class Casts
     }
 
     static InvalidCastException Invalid(object value, ClassInfo* type) =>
-        new("Unable to cast object of type '" + value.GetType().ToString() + "' to type '" + Native.TypeObject(type).ToString() + "'.");
+        new("Unable to cast object of type '" + value.GetType().ToString()
+            + "' to type '" + Native.TypeObject(type).ToString() + "'.");
 
     struct Slot
     {

@@ -1,6 +1,3 @@
-using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
-
 namespace System.Runtime;
 
 /// <summary>What a type handle points to. The loader owns the layout.</summary>

@@ -1,6 +1,3 @@
-using System.Diagnostics;
-using System.Threading;
-
 namespace System.Runtime;
 
 /// <summary>Runs each static constructor once. It must have none itself.</summary>

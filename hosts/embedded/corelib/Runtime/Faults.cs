@@ -1,7 +1,3 @@
-using System.Diagnostics;
-using System.Runtime.CompilerServices;
-using System.Threading;
-
 namespace System.Runtime;
 
 /// <summary>The exceptions that compiled code and the runtime raise.</summary>
@@ -20,7 +16,8 @@ internal static class Faults
 
     public static void ThrowArrayTypeMismatch() => throw new ArrayTypeMismatchException();
 
-    public static void ThrowNullDelegateTarget() => throw new ArgumentException("Delegate to an instance method cannot have null 'this'.");
+    public static void ThrowNullDelegateTarget() =>
+        throw new ArgumentException("Delegate to an instance method cannot have null 'this'.");
 
     public static Exception Wrap(object thrown) => new RuntimeWrappedException(thrown);
 

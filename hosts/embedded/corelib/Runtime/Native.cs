@@ -1,6 +1,3 @@
-using System.Runtime.CompilerServices;
-using static System.Runtime.CompilerServices.MethodImplOptions;
-
 namespace System.Runtime;
 
 /// <summary>What the runtime implements, in Rust. None of these checks for null unless it says so.</summary>
@@ -28,7 +25,8 @@ internal static unsafe class Native
     /// The decimal digits of a finite, positive value, in ASCII, and their count. The value is d.ddd times ten to the
     /// exponent. Digits past the capacity are left out.
     /// </summary>
-    [MethodImpl(InternalCall)] public static extern int Digits(double value, Rounding rounding, int precision, byte* digits, int capacity, int* exponent);
+    [MethodImpl(InternalCall)]
+    public static extern int Digits(double value, Rounding rounding, int precision, byte* digits, int capacity, int* exponent);
     /// <summary>Takes a sign, digits, a point and an exponent, and no spaces.</summary>
     [MethodImpl(InternalCall)] public static extern bool ParseDouble(ref readonly char text, int length, double* value);
     [MethodImpl(InternalCall)] public static extern bool ParseSingle(ref readonly char text, int length, float* value);
@@ -68,12 +66,14 @@ internal static unsafe class Native
     /// <summary>The two may overlap. The memory holds no references.</summary>
     [MethodImpl(InternalCall)] public static extern void Move(ref byte to, ref readonly byte from, nuint bytes);
     /// <summary>The same, with the write barrier.</summary>
-    [MethodImpl(InternalCall)] public static extern void MoveReferences(ref byte to, ref readonly byte from, nuint bytes);
+    [MethodImpl(InternalCall)]
+    public static extern void MoveReferences(ref byte to, ref readonly byte from, nuint bytes);
     /// <summary>The memory may hold references.</summary>
     [MethodImpl(InternalCall)] public static extern void Zero(ref byte to, nuint bytes);
     /// <summary>Interlocked operations on a reference, with the write barrier.</summary>
     [MethodImpl(InternalCall)] public static extern object Exchange(ref object location, object value);
-    [MethodImpl(InternalCall)] public static extern object CompareExchange(ref object location, object value, object expected);
+    [MethodImpl(InternalCall)]
+    public static extern object CompareExchange(ref object location, object value, object expected);
     [MethodImpl(InternalCall)] public static extern int IdentityHash(object value);
     [MethodImpl(InternalCall)] public static extern void Collect(int generation);
     [MethodImpl(InternalCall)] public static extern long HeapStatistic(HeapStatistic which);
@@ -92,14 +92,15 @@ internal static unsafe class Native
     /// <summary>Null past the last.</summary>
     [MethodImpl(InternalCall)] public static extern ClassInfo* TypeArgument(ClassInfo* type, int index);
     /// <summary>It does not check constraints.</summary>
-    [MethodImpl(InternalCall)] public static extern ClassInfo* Instantiate(ClassInfo* definition, ClassInfo** arguments, int count);
+    [MethodImpl(InternalCall)]
+    public static extern ClassInfo* Instantiate(ClassInfo* definition, ClassInfo** arguments, int count);
     /// <summary>The code of the constructor with no parameters, or null. That of a value type takes a byref.</summary>
     [MethodImpl(InternalCall)] public static extern void* DefaultConstructor(ClassInfo* type);
     [MethodImpl(InternalCall)] public static extern delegate*<void> StaticConstructor(ClassInfo* type);
     /// <summary>The name of an enum's member in the order of declaration, or null past the last.</summary>
     [MethodImpl(InternalCall)] public static extern string EnumMember(ClassInfo* type, int index, long* value);
     [MethodImpl(InternalCall)] public static extern bool IsFlagsEnum(ClassInfo* type);
-    /// <summary>The type of a value type's instance field, or null past the last. The offset is from the value's start.</summary>
+    /// <summary>The type of an instance field, or null past the last. The offset is from the value's start.</summary>
     [MethodImpl(InternalCall)] public static extern ClassInfo* Field(ClassInfo* type, int index, int* offset);
     /// <summary>The code of a combined delegate, whose target is the delegate itself.</summary>
     [MethodImpl(InternalCall)] public static extern nint MulticastThunk(ClassInfo* delegateType);
@@ -115,8 +116,9 @@ internal static unsafe class Native
 
     // Threads. A timeout is in milliseconds, and -1 means none.
 
-    /// <summary>Runs `entry(state)` on a new thread. The process waits for a foreground thread before it ends.</summary>
-    [MethodImpl(InternalCall)] public static extern void StartThread(delegate*<object, void> entry, object state, int stackBytes, bool isBackground);
+    /// <summary>Runs `entry(state)` on a new thread. The process waits for a foreground thread.</summary>
+    [MethodImpl(InternalCall)]
+    public static extern void StartThread(delegate*<object, void> entry, object state, int stackBytes, bool isBackground);
     /// <summary>Zero only yields.</summary>
     [MethodImpl(InternalCall)] public static extern void Sleep(int timeout);
     [MethodImpl(InternalCall)] public static extern bool MonitorEnter(object gate, int timeout);
