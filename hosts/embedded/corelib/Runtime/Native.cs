@@ -26,7 +26,8 @@ internal static unsafe class Native
     /// exponent. Digits past the capacity are left out.
     /// </summary>
     [MethodImpl(InternalCall)]
-    public static extern int Digits(double value, Rounding rounding, int precision, byte* digits, int capacity, int* exponent);
+    public static extern int Digits(
+        double value, Rounding rounding, int precision, byte* digits, int capacity, int* exponent);
     /// <summary>Takes a sign, digits, a point and an exponent, and no spaces.</summary>
     [MethodImpl(InternalCall)] public static extern bool ParseDouble(ref readonly char text, int length, double* value);
     [MethodImpl(InternalCall)] public static extern bool ParseSingle(ref readonly char text, int length, float* value);
@@ -118,7 +119,8 @@ internal static unsafe class Native
 
     /// <summary>Runs `entry(state)` on a new thread. The process waits for a foreground thread.</summary>
     [MethodImpl(InternalCall)]
-    public static extern void StartThread(delegate*<object, void> entry, object state, int stackBytes, bool isBackground);
+    public static extern void StartThread(
+        delegate*<object, void> entry, object state, int stackBytes, bool isBackground);
     /// <summary>Zero only yields.</summary>
     [MethodImpl(InternalCall)] public static extern void Sleep(int timeout);
     [MethodImpl(InternalCall)] public static extern bool MonitorEnter(object gate, int timeout);
