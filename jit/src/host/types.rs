@@ -38,9 +38,10 @@ pub struct StructLayout {
     pub has_significant_padding: bool,
     /// It is `Vector<T>` or one of `Vector64<T>` to `Vector512<T>`.
     pub is_vector: bool,
-    /// It has such a vector among its fields, at any depth, and so never travels in registers.
+    /// It never travels in registers: it has such a vector among its fields, at any depth, or the host's own rules
+    /// keep it in memory.
     pub contains_vector: bool,
-    /// For listings. It may be empty otherwise.
+    /// The compiler does not read it, so it may be empty.
     pub name: String,
 }
 

@@ -103,14 +103,9 @@ pub(super) fn checked(
     if ty.is_float() { Err(wrong_operands()) } else { Ok(builder.compute(ty, Op::Checked(op, left, right))) }
 }
 
-fn pop_integer(builder: &mut Builder, stack: &mut Stack) -> Result<Value> {
-    let value = stack.pop_scalar(builder)?;
-    if builder.type_of(value) == Type::I32 { Ok(value) } else { builder.coerce(value, Type::I64) }
-}
-
 pub(super) fn shift(builder: &mut Builder, stack: &mut Stack, shift: Shift) -> Result<Value> {
     let count = stack.pop_as(builder, Type::I32)?;
-    let value = pop_integer(builder, stack)?;
+    let value = stack.pop_integer(builder)?;
     let op = match shift {
         Shift::Left => BinaryOp::ShiftLeft,
         Shift::Right => BinaryOp::ShiftRight,
@@ -128,7 +123,7 @@ pub(super) fn negate(builder: &mut Builder, stack: &mut Stack) -> Result<Value> 
 }
 
 pub(super) fn not(builder: &mut Builder, stack: &mut Stack) -> Result<Value> {
-    let value = pop_integer(builder, stack)?;
+    let value = stack.pop_integer(builder)?;
     Ok(builder.unary(UnaryOp::Not, builder.type_of(value), value))
 }
 

@@ -90,7 +90,8 @@ pub(super) fn load(builder: &mut Builder, stack: &mut Stack, ty: IlType) -> Resu
 
 /// Arrays are covariant, so storing an object needs a test of its type unless this holds.
 fn surely_fits(builder: &mut Builder, element: &Entry, array: &Entry) -> bool {
-    if matches!((&element.meaning, element.item), (Meaning::Itself, Item::Scalar(value)) if builder.constant_of(value) == Some(0))
+    if let (Meaning::Itself, Item::Scalar(value)) = (&element.meaning, element.item)
+        && builder.constant_of(value) == Some(0)
     {
         return true;
     }

@@ -92,7 +92,7 @@ fn unboxed_place(builder: &mut Builder, stack: &mut Stack, plan: UnboxPlan) -> R
             let slot = builder.temporary_slot(layout);
             let handle = lookup::emit(builder, &handle)?;
             builder.call_void(helper, &[slot, handle, object], Effects::Any);
-            Ok(Place::valid(Address::new(slot, 0), Alias::Any))
+            Ok(Place::of_slot(slot))
         }
         UnboxKind::Reference => Err(Decline::invalid("unbox of a reference type")),
     }

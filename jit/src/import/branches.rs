@@ -79,10 +79,7 @@ pub(super) fn switch(
     targets: SwitchTargets,
     next: u32,
 ) -> Result<()> {
-    let mut value = stack.pop_scalar(builder)?;
-    if builder.type_of(value) != Type::I32 {
-        value = builder.coerce(value, Type::I64)?;
-    }
+    let mut value = stack.pop_integer(builder)?;
     if let Some(index) = builder.constant_of(value) {
         let target = usize::try_from(index).ok().and_then(|index| targets.iter().nth(index));
         return flow.jump(builder, stack, target.unwrap_or(next));

@@ -18,32 +18,33 @@ pub(super) struct Checkpoint {
     initialized: ClassSet,
 }
 
-impl Builder<'_> {
-    pub fn checkpoint(&mut self) -> Checkpoint {
-        self.share_newest();
-        let data = &self.function.blocks[self.block];
-        Checkpoint {
-            block: self.block,
+impl Checkpoint {
+    pub fn new(builder: &mut Builder) -> Self {
+        builder.share_newest();
+        let data = &builder.function.blocks[builder.block];
+        Self {
+            block: builder.block,
             was_cold: data.cold,
             inst_count: data.insts.len(),
             null_check: data.insts.last().filter(|last| matches!(last.op, Op::NullCheck(_))).cloned(),
-            block_count: self.function.blocks.len(),
-            region_count: self.function.regions.len(),
-            kept_context: self.function.kept_context,
-            initialized: self.initialized,
+            block_count: builder.function.blocks.len(),
+            region_count: builder.function.regions.len(),
+            kept_context: builder.function.kept_context,
+            initialized: builder.initialized,
         }
     }
 
     /// Values and slots stay, with nothing that names them.
-    pub fn roll_back(&mut self, to: Checkpoint) {
-        self.share_newest();
-        truncate(&mut self.function.blocks, to.block_count);
-        truncate(&mut self.function.regions, to.region_count);
-        let data = &mut self.function.blocks[to.block];
-        data.insts.truncate(to.inst_count - usize::from(to.null_check.is_some()));
-        data.insts.extend(to.null_check);
-        (data.terminator, data.cold) = (Terminator::Unreachable, to.was_cold);
-        (self.block, self.initialized, self.function.kept_context) = (to.block, to.initialized, to.kept_context);
+    pub fn roll_back(self, builder: &mut Builder) {
+        builder.share_newest();
+        truncate(&mut builder.function.blocks, self.block_count);
+        truncate(&mut builder.function.regions, self.region_count);
+        let data = &mut builder.function.blocks[self.block];
+        data.insts.truncate(self.inst_count - usize::from(self.null_check.is_some()));
+        data.insts.extend(self.null_check);
+        (data.terminator, data.cold) = (Terminator::Unreachable, self.was_cold);
+        (builder.block, builder.initialized, builder.function.kept_context) =
+            (self.block, self.initialized, self.kept_context);
     }
 }
 

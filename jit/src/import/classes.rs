@@ -1,4 +1,5 @@
-//! What is known about the classes of references, and the lengths of arrays. A fact holds for every value that its variable takes.
+//! What is known about the classes of references, and the lengths of arrays. A fact holds for every value that its
+//! variable takes.
 
 use ir::Value;
 use rustc_hash::FxHashMap;

@@ -1,6 +1,6 @@
 //! `newobj`.
 
-use ir::{Address, Alias, Arg, Call, Effects, Op, Value};
+use ir::{Arg, Call, Effects, Op, Value};
 
 use super::heat::Heat;
 use super::layouts::{self, Shape};
@@ -96,7 +96,7 @@ fn delegate(
 fn value(builder: &mut Builder, stack: &mut Stack, plan: &CallPlan, ty: IlType, heat: Heat) -> Result<Step> {
     let shape = layouts::shape(builder, ty)?;
     let slot = builder.slot_for(shape);
-    let place = Place::valid(Address::new(slot, 0), Alias::Any);
+    let place = Place::of_slot(slot);
     place.clear(builder, shape);
     let step = run_constructor(builder, stack, plan, slot, heat)?;
     if step == Step::Next {

@@ -1,6 +1,6 @@
 //! How a method ends: returns, tail calls, and the lock of a synchronized method.
 
-use ir::{Access, Address, Alias, Arg, Call, Effects, Handler, HandlerKind, Region, RegionKind, Terminator, Value};
+use ir::{Access, Address, Arg, Call, Effects, Handler, HandlerKind, Region, RegionKind, Terminator, Value};
 
 use super::join::Paths;
 use super::layouts::{self, Shape};
@@ -53,7 +53,7 @@ impl Exit {
             }
         };
         let is_taken = builder.slot_for(Shape::Scalar(Access::I32));
-        Place::valid(Address::new(is_taken, 0), Alias::Any).clear(builder, Shape::Scalar(Access::I32));
+        Place::of_slot(is_taken).clear(builder, Shape::Scalar(Access::I32));
         let lock = [object, is_taken];
 
         let function = &mut builder.function;

@@ -7,13 +7,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use ir::{Alias, Block, Op, Region, RegionKind, Terminator, Type, Value};
+use ir::{Block, Region, RegionKind, Terminator, Type, Value};
 
 use super::Builder;
-use super::layouts::Shape;
 use super::lookup::ClassSet;
 use super::outline::BlockOutline;
-use super::place::{Item, Place};
+use super::place::Item;
 use super::stack::{Entry, Stack};
 use crate::host::Result;
 use crate::{Decline, DeclineKind};
@@ -219,7 +218,7 @@ fn join(
     };
     for (block, entries) in edges {
         builder.block = *block;
-        fill(builder, joined, entries[depth].item)?;
+        joined.fill(builder, entries[depth].item)?;
     }
     Ok(joined)
 }
@@ -244,17 +243,6 @@ fn common_type(first: Type, second: Type) -> Option<Type> {
     }
 }
 
-fn fill(builder: &mut Builder, joined: Item, item: Item) -> Result<()> {
-    match joined {
-        Item::Scalar(variable) => {
-            let value = builder.coerce(item.scalar()?, builder.type_of(variable))?;
-            builder.assign(variable, Op::Copy(value));
-            Ok(())
-        }
-        Item::Struct(slot) => Place::valid(slot.address, Alias::Any).store(builder, Shape::Struct(slot.layout), item),
-    }
-}
-
 /// An edge to a block that has been read: the end of a loop, say, whose stack may hold that block's own variables.
 fn fill_late(builder: &mut Builder, offset: u32, joined: &[Item], entries: &[Entry]) -> Result<()> {
     if joined.len() != entries.len() {
@@ -275,7 +263,7 @@ fn fill_late(builder: &mut Builder, offset: u32, joined: &[Item], entries: &[Ent
                 ));
             }
         }
-        fill(builder, to, copy)?;
+        to.fill(builder, copy)?;
     }
     Ok(())
 }

@@ -170,12 +170,8 @@ pub(super) fn throw(builder: &mut Builder, stack: &mut Stack) -> Result<()> {
 }
 
 pub(super) fn rethrow(builder: &mut Builder, body: Region) -> Result<()> {
-    if !builder
-        .function
-        .enclosing(builder.region())
-        .take_while(|&region| region != body)
-        .any(|region| is_catch(builder, region))
-    {
+    let around = builder.function.enclosing(builder.region());
+    if !around.take_while(|&region| region != body).any(|region| is_catch(builder, region)) {
         return Err(Decline::invalid("rethrow outside a catch"));
     }
     raise(builder, Helper::Rethrow, &[])

@@ -111,7 +111,7 @@ fn unboxed(builder: &mut Builder, this: &Entry) -> Result<Value> {
     };
     let shape = layouts::shape(builder, plan.source.ty)?;
     let copy = builder.slot_for(shape);
-    Place::valid(Address::new(copy, 0), Alias::Any).store(builder, shape, this.item)?;
+    Place::of_slot(copy).store(builder, shape, this.item)?;
     Ok(copy)
 }
 

@@ -1,12 +1,12 @@
 //! Where the ways through one call come together: the returns of an inlined callee, or the two sides of a guard.
 
-use ir::{Alias, Block, Op, Terminator};
+use ir::{Block, Terminator};
 use smallvec::SmallVec;
 
 use super::Builder;
 use super::layouts::{self, Shape};
 use super::lookup::ClassSet;
-use super::place::{Item, Place};
+use super::place::Item;
 use super::reader::Step;
 use super::stack::Entry;
 use crate::host::{IlType, Result};
@@ -44,12 +44,7 @@ impl Paths {
             builder.block = path.block;
             if let Some((joined, result)) = joined.zip(path.result) {
                 let item = result.materialize(builder)?;
-                match joined {
-                    Item::Scalar(variable) => builder.assign(variable, Op::Copy(item.scalar()?)),
-                    Item::Struct(slot) => {
-                        Place::valid(slot.address, Alias::Any).store(builder, Shape::Struct(slot.layout), item)?;
-                    }
-                }
+                joined.fill(builder, item)?;
             }
             builder.terminate(Terminator::Jump(next));
         }

@@ -66,6 +66,20 @@ impl Item {
         }
     }
 
+    /// Assigns the variable or slot that this names.
+    pub fn fill(self, builder: &mut Builder, from: Self) -> Result<()> {
+        match self {
+            Self::Scalar(variable) => {
+                let value = builder.coerce(from.scalar()?, builder.type_of(variable))?;
+                builder.assign(variable, Op::Copy(value));
+                Ok(())
+            }
+            Self::Struct(slot) => {
+                Place::valid(slot.address, Alias::Any).store(builder, Shape::Struct(slot.layout), from)
+            }
+        }
+    }
+
     /// A copy that nothing else can change.
     pub fn snapshot(self, builder: &mut Builder) -> Self {
         match self {
@@ -98,6 +112,11 @@ pub(super) struct Place {
 impl Place {
     pub fn valid(address: Address, alias: Alias) -> Self {
         Self { address, memory: Memory::valid(alias) }
+    }
+
+    /// The whole of the slot at this address.
+    pub fn of_slot(slot: Value) -> Self {
+        Self::valid(Address::new(slot, 0), Alias::Any)
     }
 
     /// At an offset from an object or pointer that may be null.

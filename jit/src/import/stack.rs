@@ -138,6 +138,12 @@ impl Stack {
         builder.coerce(value, ty)
     }
 
+    /// An `i32`, or else an `i64`.
+    pub fn pop_integer(&mut self, builder: &mut Builder) -> Result<Value> {
+        let value = self.pop_scalar(builder)?;
+        if builder.type_of(value) == Type::I32 { Ok(value) } else { builder.coerce(value, Type::I64) }
+    }
+
     /// An object, a byref or a native integer, with the type that it has.
     pub fn pop_pointer(&mut self, builder: &mut Builder) -> Result<Value> {
         let value = self.pop_scalar(builder)?;

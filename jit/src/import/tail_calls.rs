@@ -53,15 +53,11 @@ pub(super) fn dispatch(
     let shape = result.map(|ty| layouts::shape(builder, ty)).transpose()?;
     let result_address = match shape {
         None => builder.constant(Type::I64, 0),
-        Some(Shape::Struct(layout)) => builder.temporary_slot(layout),
-        Some(Shape::Scalar(access)) => {
-            let layout = builder.layouts.of_scalar(&mut builder.function, access);
-            builder.temporary_slot(layout)
-        }
+        Some(shape) => builder.slot_for(shape),
     };
     let arguments = [return_address(builder), builder.function.symbol(Type::I64, plan.make_call), result_address];
     builder.call_void(plan.dispatcher, &arguments, Effects::Any);
-    Ok(shape.map(|shape| Place::valid(Address::new(result_address, 0), Alias::Any).load(builder, shape)))
+    Ok(shape.map(|shape| Place::of_slot(result_address).load(builder, shape)))
 }
 
 /// Where the method's return address lies.

@@ -1,6 +1,6 @@
 //! Arguments and locals: where each lives, and how it starts.
 
-use ir::{Access, Address, Alias, Op, ParamType, SlotRole, Source, Type, Value};
+use ir::{Access, Address, Op, ParamType, SlotRole, Source, Type, Value};
 
 use super::Builder;
 use super::layouts::{self, Shape};
@@ -106,7 +106,9 @@ impl Variables {
                         builder.move_into(variable, value);
                     }
                 }
-                Storage::Slot { address, shape, .. } => place(address).store(builder, shape, arrived.into())?,
+                Storage::Slot { address, shape, .. } => {
+                    Place::of_slot(address).store(builder, shape, arrived.into())?
+                }
                 Storage::Fixed(_) => unreachable!("a parameter has storage"),
             }
         }
@@ -142,7 +144,7 @@ impl Variables {
                 storage.declare(builder, callee, Variable::Argument(number));
                 match storage {
                     Storage::Variable(variable, _) => builder.assign(variable, Op::Copy(item.scalar()?)),
-                    Storage::Slot { address, .. } => place(address).store(builder, shape, item)?,
+                    Storage::Slot { address, .. } => Place::of_slot(address).store(builder, shape, item)?,
                     Storage::Fixed(_) => unreachable!("storage was just allocated"),
                 }
                 storage
@@ -174,10 +176,10 @@ impl Variables {
                 }
                 Storage::Slot { address, .. } => {
                     if method.body.init_locals && !is_null {
-                        place(address).clear(builder, shape);
+                        Place::of_slot(address).clear(builder, shape);
                     }
                     if local.pinned && matches!(shape, Shape::Scalar(Access::Ref | Access::Byref)) {
-                        self.pinned.push((place(address), shape));
+                        self.pinned.push((Place::of_slot(address), shape));
                     }
                 }
                 _ => {}
@@ -247,7 +249,7 @@ impl Variables {
             Storage::Slot { address, shape: Shape::Struct(layout), is_exposed } => {
                 Item::Struct(StructValue { address: Address::new(address, 0), layout, is_exposed })
             }
-            Storage::Slot { address, shape, .. } => place(address).load(builder, shape),
+            Storage::Slot { address, shape, .. } => Place::of_slot(address).load(builder, shape),
         })
     }
 
@@ -293,14 +295,10 @@ impl Variables {
                 } else {
                     stack.release_slot(builder, address);
                 }
-                place(address).store(builder, shape, item)
+                Place::of_slot(address).store(builder, shape, item)
             }
         }
     }
-}
-
-fn place(slot: Value) -> Place {
-    Place::valid(Address::new(slot, 0), Alias::Any)
 }
 
 fn this_type(method: &Method) -> IlType {

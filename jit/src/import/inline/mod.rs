@@ -8,9 +8,9 @@ use ir::{RegionKind, Value};
 use policy::Budget;
 use rustc_hash::FxHashMap;
 
+use super::checkpoint::Checkpoint;
 use super::exit::Exit;
 use super::heat::Heat;
-use super::join::Paths;
 use super::lookup::{self, GenericContext};
 use super::method::Method;
 use super::reader::{self, Step};
@@ -191,14 +191,14 @@ fn read_or_roll_back(
     operands: &[Entry],
     heat: Heat,
 ) -> Option<(Step, Option<Entry>)> {
-    let checkpoint = builder.checkpoint();
+    let checkpoint = Checkpoint::new(builder);
     let (decisions, context) = (builder.inliner.decisions.len(), builder.context.clone());
     builder.inliner.chain.push(plan.method);
     let result = read(builder, plan, callee, operands, heat);
     builder.inliner.chain.pop();
     builder.context = context;
     if result.is_err() {
-        builder.roll_back(checkpoint);
+        checkpoint.roll_back(builder);
         builder.inliner.decisions.truncate(decisions);
     }
     result.ok()
@@ -222,7 +222,7 @@ fn read(
         lookup::initialize_class(builder, init)?;
     }
     let exit = Exit::of_inlinee(builder, body, variables.pinned());
-    let returns: Paths = reader::read(builder, callee, variables, exit, heat)?;
+    let returns = reader::read(builder, callee, variables, exit, heat)?;
     returns.join(builder, body.signature.result)
 }
 

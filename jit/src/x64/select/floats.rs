@@ -76,12 +76,20 @@ fn from_integer(s: &mut Selector, ty: Type, wide: bool, to: VReg, from: VReg) {
     s.out.push(Inst::Own(Own::IntegerToFloat(forms::CVTSI2S.scalar(is_wide(ty)).wide(wide))), &[write(to), read(from)]);
 }
 
+#[derive(Clone, Copy)]
+enum Right {
+    Register(VReg),
+    Immediate(i32),
+}
+
 /// A new `i64`: `op left, right`.
-fn long(s: &mut Selector, op: Arithmetic, left: VReg, right: Result<VReg, i32>) -> VReg {
+fn long(s: &mut Selector, op: Arithmetic, left: VReg, right: Right) -> VReg {
     let to = s.out.temporary(Type::I64);
     let mut operands = Operands::of(&[overwrite(to), read(left)]);
-    let source =
-        right.map_or_else(inst::Value::Immediate, |right| inst::Value::At(Source::Operand(operands.add(read(right)))));
+    let source = match right {
+        Right::Register(right) => inst::Value::At(Source::Operand(operands.add(read(right)))),
+        Right::Immediate(value) => inst::Value::Immediate(value),
+    };
     s.push(Inst::Own(Own::Arithmetic { op, wide: true, source, overflow: None }), &operands);
     to
 }
@@ -94,12 +102,12 @@ fn shifted(s: &mut Selector, shift: Shift, from: VReg, count: i32) -> VReg {
 
 /// From 2^63 up it converts half the value, with the lost bit kept for rounding, and doubles that.
 fn from_unsigned_long(s: &mut Selector, ty: Type, to: VReg, from: VReg) {
-    let (half, odd) = (shifted(s, Shift::Shr, from, 1), long(s, Arithmetic::Alu(Alu::And), from, Err(1)));
-    let half = long(s, Arithmetic::Alu(Alu::Or), half, Ok(odd));
+    let (half, odd) = (shifted(s, Shift::Shr, from, 1), long(s, Arithmetic::Alu(Alu::And), from, Right::Immediate(1)));
+    let half = long(s, Arithmetic::Alu(Alu::Or), half, Right::Register(odd));
     s.out.push(Inst::plain(forms::TEST.wide(true), Field::Operand(0), Source::Operand(0)), &[read(from)]);
-    let signed = long(s, Arithmetic::Other(Condition::SIGN.cmov()), from, Ok(half));
+    let signed = long(s, Arithmetic::Other(Condition::SIGN.cmov()), from, Right::Register(half));
     let top = shifted(s, Shift::Shr, from, 63);
-    let factor = long(s, Arithmetic::Alu(Alu::Add), top, Err(1));
+    let factor = long(s, Arithmetic::Alu(Alu::Add), top, Right::Immediate(1));
     let (converted, scale) = (s.out.temporary(ty), s.out.temporary(ty));
     from_integer(s, ty, true, converted, signed);
     from_integer(s, ty, true, scale, factor);
@@ -152,8 +160,8 @@ fn to_unsigned(s: &mut Selector, (ty, to): (Type, VReg), (from_type, from): (Typ
         let excess = s.out.temporary(from_type);
         combine(s, scalar(forms::FLOAT_SUB), excess, positive.1, |s, _| power_of_two(s, from_type, 63));
         let (low_bits, is_large) = (truncate(s, Type::I64, (from_type, excess)), shifted(s, Shift::Sar, raw, 63));
-        let low_bits = long(s, Arithmetic::Alu(Alu::And), low_bits, Ok(is_large));
-        raw = long(s, Arithmetic::Alu(Alu::Or), raw, Ok(low_bits));
+        let low_bits = long(s, Arithmetic::Alu(Alu::And), low_bits, Right::Register(is_large));
+        raw = long(s, Arithmetic::Alu(Alu::Or), raw, Right::Register(low_bits));
     } else {
         let low = s.out.temporary(ty);
         integers::narrow(s, low, raw);
