@@ -58,9 +58,10 @@ pub(super) fn element_address(
     size: u32,
 ) -> Result<Address> {
     let constant = builder.constant_of(index).and_then(|index| u32::try_from(index).ok());
-    let offset = constant.and_then(|index| i32::try_from(u64::from(index) * u64::from(size) + u64::from(first)).ok());
-    if let Some(offset) = offset {
-        return Ok(Address::new(base, offset));
+    let offset = constant.map(|index| u64::from(index) * u64::from(size) + u64::from(first));
+    // The offset of each field of the element must fit too.
+    if let Some(offset) = offset.filter(|&offset| offset + u64::from(size) <= 1 << 31) {
+        return Ok(Address::new(base, offset as i32));
     }
     let scale = 1 << size.trailing_zeros().min(3);
     let index = match size / scale {

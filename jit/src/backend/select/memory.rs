@@ -16,6 +16,8 @@ const MAX_UNROLLED_BYTES: u32 = 128;
 const MAX_LOOPED_BYTES: u32 = 512;
 /// Past this, one bulk barrier beats a barrier for each reference.
 const MAX_BARRIERS: usize = 3;
+/// The pieces of an unrolled move from here on still have 32-bit offsets.
+pub(super) const MAX_BLOCK_OFFSET: i32 = i32::MAX - MAX_UNROLLED_BYTES as i32;
 
 /// Where a store goes.
 #[derive(Clone, Copy)]
@@ -49,6 +51,10 @@ pub(super) fn null_check<T: Select>(s: &mut Selector<T>, address: Value) {
 
 fn is_in_frame<T: Select>(s: &Selector<T>, address: Address) -> bool {
     s.function.slot_of(address).is_some() || s.return_buffer == Some(address.base)
+}
+
+fn is_far(address: Address) -> bool {
+    address.offset > MAX_BLOCK_OFFSET
 }
 
 pub(crate) fn pointer_to<T: Select>(s: &mut Selector<T>, address: Address) -> VReg {
@@ -138,16 +144,10 @@ pub(super) fn copy_block<T: Select>(
     let layout = &s.function.layouts[id];
     let barriers =
         if is_in_frame(s, to) { 0 } else { layout.gc_fields().filter(|field| field.access == Access::Ref).count() };
-    if layout.size > MAX_LOOPED_BYTES
-        || barriers > MAX_BARRIERS
-        || barriers != 0 && layout.size > MAX_UNROLLED_BYTES / 2
-    {
-        return bulk(
-            s,
-            if layout.has_gc_fields() { Helper::BulkWriteBarrier } else { Helper::MemCopy },
-            &[to, from],
-            layout.size,
-        );
+    let most_bytes = if barriers == 0 { MAX_LOOPED_BYTES } else { MAX_UNROLLED_BYTES / 2 };
+    if layout.size > most_bytes || barriers > MAX_BARRIERS || is_far(to) || is_far(from) {
+        let helper = if layout.has_gc_fields() { Helper::BulkWriteBarrier } else { Helper::MemCopy };
+        return bulk(s, helper, &[to, from], layout.size);
     }
     if barriers == 0 {
         copy_without_barriers(s, Target::At(to), from, id);
@@ -178,11 +178,13 @@ pub(super) fn copy_without_barriers<T: Select>(s: &mut Selector<T>, to: Target, 
 
 pub(super) fn zero_block<T: Select>(s: &mut Selector<T>, to: Address, layout: LayoutId) -> Result<(), Decline> {
     let layout = &s.function.layouts[layout];
+    // The helper may clear a reference byte by byte.
+    if (layout.size > MAX_LOOPED_BYTES || is_far(to)) && !layout.has_gc_fields() {
+        return bulk(s, Helper::MemZero, &[to], layout.size);
+    }
     match layout.size {
         0..VECTOR_BYTES => chunks(layout, 0..layout.size)
             .for_each(|chunk| store_immediate(s, chunk.access, Target::At(to.plus(chunk.offset)), 0, false)),
-        // The helper may clear a reference byte by byte.
-        size if size > MAX_LOOPED_BYTES && !layout.has_gc_fields() => return bulk(s, Helper::MemZero, &[to], size),
         size => vectors(s, Target::At(to), None, size, false),
     }
     Ok(())
@@ -196,7 +198,8 @@ fn vectors<T: Select>(s: &mut Selector<T>, to: Target, from: Option<Address>, by
         Target::Argument(offset) => Memory::new(Base::OutgoingArguments, offset as i32),
         // A loop needs the index for itself.
         Target::At(address)
-            if counter.is_some() && (address.index.is_some() || s.function.slot_of(address).is_none()) =>
+            if is_far(address)
+                || counter.is_some() && (address.index.is_some() || s.function.slot_of(address).is_none()) =>
         {
             Memory::new(Base::Operand(operands.add(read(pointer_to(s, address)))), 0)
         }

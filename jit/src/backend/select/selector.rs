@@ -6,6 +6,7 @@ use lsra::{InstKind, Operand, RegSet, ThrowPoint, VReg};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::memory::MAX_BLOCK_OFFSET;
 use super::{Select, Selected, select_op};
 use crate::backend::builder::{Builder, read, read_anywhere, write, write_anywhere};
 use crate::backend::inst::{Base, Destination, Inst, InstOf, Memory};
@@ -198,6 +199,7 @@ impl<'a, T: Select> Selector<'a, T> {
         if let Some(index) = address.index.and_then(|index| self.function.constant_of(index))
             && let Some(offset) = index.checked_mul(address.scale.into()).filter(|_| index >= 0)
             && let Some(offset) = i32::try_from(offset).ok().and_then(|offset| offset.checked_add(address.offset))
+            && offset <= MAX_BLOCK_OFFSET
         {
             address = Address::new(address.base, offset);
         }
