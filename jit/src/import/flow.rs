@@ -97,7 +97,40 @@ impl Flow {
 
     /// Ends the current block with a jump to the IL at `offset`.
     pub fn jump(&mut self, builder: &mut Builder, stack: &Stack, offset: u32) -> Result<()> {
-        let index = self.index(offset)?;
+        let index = self.checked_target(builder, builder.region(), stack, offset)?;
+        self.jump_to(builder, stack, index)
+    }
+
+    /// The last step of a `leave`, which is checked as if it came from the region `from`.
+    pub fn land(&mut self, builder: &mut Builder, from: Region, offset: u32) -> Result<()> {
+        let stack = Stack::default();
+        let index = self.checked_target(builder, from, &stack, offset)?;
+        self.jump_to(builder, &stack, index)
+    }
+
+    /// The index of the block at `offset`. An edge leaves no region, and enters only trys: at their start, with an
+    /// empty stack.
+    fn checked_target(&self, builder: &Builder, from: Region, stack: &Stack, offset: u32) -> Result<usize> {
+        let (function, index) = (&builder.function, self.index(offset)?);
+        let (mut region, mut outermost) = (self.blocks[index].region, None);
+        while region != from {
+            if !matches!(function.regions[region].kind, RegionKind::Try(_)) {
+                return Err(Decline::invalid("a branch leaves an exception region or enters a handler"));
+            }
+            outermost = Some(region);
+            region = function.regions[region].parent;
+        }
+        let Some(entered) = outermost else { return Ok(index) };
+        if self.blocks[..index].last().is_some_and(|previous| function.is_within(previous.region, entered)) {
+            return Err(Decline::invalid("a branch enters the middle of a try"));
+        }
+        if !stack.entries.is_empty() {
+            return Err(Decline::invalid("values are left on the stack at the start of a try"));
+        }
+        Ok(index)
+    }
+
+    fn jump_to(&mut self, builder: &mut Builder, stack: &Stack, index: usize) -> Result<()> {
         let target = &mut self.blocks[index];
         let merges = target.outline.incoming_edges == 1 && target.region == builder.region() && target.block.is_none();
         if merges {
@@ -113,13 +146,13 @@ impl Flow {
 
     /// The block to which a branch or switch at the end of the current one goes, to reach the IL at `offset`.
     pub fn edge(&mut self, builder: &mut Builder, stack: &Stack, offset: u32) -> Result<Block> {
-        let index = self.index(offset)?;
+        let index = self.checked_target(builder, builder.region(), stack, offset)?;
         if stack.entries.is_empty() || self.blocks[index].outline.incoming_edges == 1 {
             return self.arrive(builder, stack, index);
         }
         let (from, edge) = (builder.block, builder.new_block());
         builder.block = edge;
-        self.jump(builder, stack, offset)?;
+        self.jump_to(builder, stack, index)?;
         builder.block = from;
         Ok(edge)
     }
@@ -130,7 +163,6 @@ impl Flow {
             return Err(Decline::new(DeclineKind::Limit, "too many values stay on the stack across branches"));
         }
         let target = &mut self.blocks[index];
-        check_entry(builder, target.region)?;
         target.arrivals += 1;
         target.initialized = target.initialized.common(builder.initialized);
         let mut entries = stack.entries.clone();
@@ -180,19 +212,6 @@ impl Flow {
         builder.block = block;
         Ok(Some(Visit { index, il: target.outline.start..end, is_merged: target.is_merged }))
     }
-}
-
-/// A plain edge may enter trys, but leave nothing.
-fn check_entry(builder: &Builder, target: Region) -> Result<()> {
-    let mut region = target;
-    while region != builder.region() {
-        let data = &builder.function.regions[region];
-        if !matches!(data.kind, RegionKind::Try(_)) {
-            return Err(Decline::invalid("a branch leaves an exception region or enters a handler"));
-        }
-        region = data.parent;
-    }
-    Ok(())
 }
 
 fn join(

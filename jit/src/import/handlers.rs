@@ -1,6 +1,6 @@
 //! Entering and leaving handlers.
 
-use ir::{Block, Effects, Handler, HandlerKind, Op, Region, RegionKind, Terminator, Type, Value};
+use ir::{Block, Effects, Function, Handler, HandlerKind, Op, Region, RegionKind, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::flow::Flow;
@@ -40,10 +40,8 @@ impl<'body> Handlers<'body> {
 
     /// Ends each catch and calls each finally between the current block and the IL at `target`.
     pub fn leave(&mut self, builder: &mut Builder, flow: &mut Flow, target: u32) -> Result<()> {
-        let destination = flow.region_at(target)?;
-        let around_destination: Vec<Region> = builder.function.enclosing(destination).collect();
-        let mut region = builder.region();
-        while region != Region::ROOT && !around_destination.contains(&region) {
+        let (left, entered) = crossed(&builder.function, builder.region(), flow.region_at(target)?);
+        for &region in &left {
             let parent = builder.function.regions[region].parent;
             if is_catch(builder, region) {
                 move_to_region(builder, region);
@@ -63,11 +61,30 @@ impl<'body> Handlers<'body> {
                 builder.terminate(Terminator::CallFinally { of: region, then });
                 builder.block = then;
             }
-            region = parent;
         }
-        move_to_region(builder, region);
-        flow.jump(builder, &Stack::default(), target)
+        let mut from = builder.region();
+        if let Some(&outermost) = left.last() {
+            from = builder.function.regions[outermost].parent;
+            move_to_region(builder, from);
+            // A catch may go back to any place in its own try.
+            if let RegionKind::Handler { of } = builder.function.regions[outermost].kind
+                && entered.last() == Some(&of)
+            {
+                from = of;
+            }
+        }
+        flow.land(builder, from, target)
     }
+}
+
+/// The regions that the way between these two leaves, and those that it enters. Each list goes from the inside out.
+fn crossed(function: &Function, from: Region, to: Region) -> (Vec<Region>, Vec<Region>) {
+    let [mut left, mut entered] = [from, to].map(|region| function.enclosing(region).collect::<Vec<_>>());
+    while !left.is_empty() && left.last() == entered.last() {
+        left.pop();
+        entered.pop();
+    }
+    (left, entered)
 }
 
 fn move_to_region(builder: &mut Builder, region: Region) {
@@ -160,6 +177,9 @@ pub(super) fn end_filter(builder: &mut Builder, stack: &mut Stack, body: Region)
         return Err(Decline::invalid("endfilter outside a filter"));
     }
     let verdict = stack.pop_as(builder, Type::I32)?;
+    if !stack.entries.is_empty() {
+        return Err(Decline::invalid("values are left on the stack at endfilter"));
+    }
     builder.terminate(Terminator::EndFilter(verdict));
     Ok(())
 }

@@ -173,8 +173,11 @@ impl<'body> Reader<'body> {
         call: Call,
         result: Option<IlType>,
     ) -> Result<Step> {
-        let is_last = instruction.prefixes.tail && self.following(instruction) == Some(Op::Return);
-        if is_last && self.stack.entries.is_empty() && self.exit.allows_tail_call(builder, &call, result)? {
+        let is_tail = instruction.prefixes.tail;
+        if is_tail && self.following(instruction) != Some(Op::Return) {
+            return Err(Decline::invalid("no ret follows a tail call"));
+        }
+        if is_tail && self.stack.entries.is_empty() && self.exit.allows_tail_call(builder, &call, result)? {
             if tail_calls::can_jump(builder, &call) {
                 tail_calls::jump(builder, call);
                 return Ok(Step::EndOfBlock);

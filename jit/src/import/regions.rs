@@ -75,6 +75,9 @@ pub(super) fn build<'body>(
             if span.end > limit {
                 return Err(Decline::invalid("exception regions overlap"));
             }
+            if matches!(function.regions[parent].kind, RegionKind::Filter { .. }) {
+                return Err(Decline::invalid("a try or handler lies in a filter"));
+            }
             function.regions[region].parent = parent;
             open.push((span.end, region));
         }

@@ -8,6 +8,7 @@ use mock::{Mock, PAIR};
 use crate::host::{EhClause, EhClauseKind, IlType, MethodHandle};
 use crate::{Decline, DeclineKind, Options};
 
+const NOP: u8 = 0x00;
 const LDARG_0: u8 = 0x02;
 const LDLOC_0: u8 = 0x06;
 const STLOC_0: u8 = 0x0A;
@@ -128,9 +129,17 @@ fn leave_ends_its_catch_and_then_calls_the_finally_that_the_try_calls_too() {
 }
 
 #[test]
+fn a_catch_may_leave_to_the_middle_of_its_own_try() {
+    let clauses = vec![clause(EhClauseKind::Catch { class_token: 1 }, 0..3, 3..5)];
+    let function = import(&Mock { il: vec![NOP, LEAVE, 2, LEAVE, 0xFC, RET], clauses, ..Mock::default() }).unwrap();
+    assert!(function.blocks.values().any(|block| matches!(block.terminator, Terminator::EndCatch { .. })));
+}
+
+#[test]
 fn invalid_code_is_declined_with_its_cause() {
     let finally = |protected, handler| vec![clause(EhClauseKind::Finally, protected, handler)];
-    let cases: [(&[u8], _, _); 12] = [
+    let filter = |start, handler| clause(EhClauseKind::Filter { start }, 0..2, handler);
+    let cases: [(&[u8], _, _); 18] = [
         (&[], vec![], "past the end"),
         (&[LDC_0, POP], vec![], "past the end"),
         (&[POP, RET], vec![], "underflows"),
@@ -143,6 +152,16 @@ fn invalid_code_is_declined_with_its_cause() {
         (&[BR, 1, ENDFINALLY, RET], finally(0..2, 2..3), "leaves an exception region"),
         (&[RET, ENDFINALLY], finally(0..1, 1..2), "ret inside"),
         (&[LEAVE, 2, LEAVE, 0, RET], finally(0..2, 2..4), "leave out of a finally"),
+        (&[BR, 1, NOP, LEAVE, 1, ENDFINALLY, RET], finally(2..5, 5..6), "the middle of a try"),
+        (&[LEAVE, 1, NOP, LEAVE, 1, ENDFINALLY, RET], finally(2..5, 5..6), "the middle of a try"),
+        (&[LDC_0, LEAVE, 1, ENDFINALLY, RET], finally(1..3, 3..4), "at the start of a try"),
+        (&[LEAVE, 5, LDC_1, 0xFE, 0x11, LEAVE, 0, RET], vec![filter(2, 5..7)], "at endfilter"),
+        (
+            &[LEAVE, 9, POP, LEAVE, 1, ENDFINALLY, LDC_1, 0xFE, 0x11, LEAVE, 0, RET],
+            vec![clause(EhClauseKind::Finally, 3..5, 5..6), filter(2, 9..11)],
+            "lies in a filter",
+        ),
+        (&[0xFE, 0x14, CALL, 1, 0, 0, 6, POP, RET], vec![], "no ret follows"),
     ];
     for (il, clauses, cause) in cases {
         let decline = import(&Mock { il: il.to_vec(), clauses, ..Mock::default() }).unwrap_err();
@@ -159,7 +178,7 @@ fn random_code_is_imported_or_declined() {
         (state >> 33) as usize % bound
     };
     let mut accepted = 0;
-    for _ in 0..60_000 {
+    for _ in 0..70_000 {
         // Each piece has three bytes, so that branches and clauses mostly land on instructions.
         let pieces = 2 + below(7);
         let mut il = Vec::new();
