@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::layouts::{self, Shape};
 use super::place::{Item, Place};
 use super::stack::{Entry, Meaning, Stack};
-use super::{Builder, boxing, lookup};
+use super::{Builder, boxing, limits, lookup};
 use crate::Decline;
 use crate::host::{
     CallPlan, Convention, Dispatch, FunctionAddress, IlType, Result, Scope, Signature, ThisTransform, Token,
@@ -47,6 +47,9 @@ pub(super) fn pop_arguments(builder: &mut Builder, stack: &mut Stack, signature:
         arguments.push(stack.pop(builder)?.argument(builder, shape)?);
     }
     arguments.reverse();
+    let structs =
+        arguments.iter().filter_map(|arg| if let Arg::Struct(_, layout) = *arg { Some(layout) } else { None });
+    limits::check_struct_arguments(&builder.function, structs)?;
     Ok(arguments)
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::flow::Flow;
 use super::regions::PlacedClause;
 use super::stack::Stack;
-use super::{Builder, lookup};
+use super::{Builder, limits, lookup};
 use crate::Decline;
 use crate::host::{EhClauseKind, Helper, Result};
 
@@ -15,11 +15,12 @@ pub(super) struct Handlers<'body> {
     unreached: FxHashMap<Region, Vec<PlacedClause<'body>>>,
     /// The block that calls a try's finally on the way to an IL offset. Each `leave` with that target shares it.
     finally_calls: FxHashMap<(Region, u32), Block>,
+    catches_ended: usize,
 }
 
 impl<'body> Handlers<'body> {
     pub fn new(clauses: FxHashMap<Region, Vec<PlacedClause<'body>>>) -> Self {
-        Self { unreached: clauses, finally_calls: FxHashMap::default() }
+        Self { unreached: clauses, finally_calls: FxHashMap::default(), catches_ended: 0 }
     }
 
     /// Queues the handlers of the trys around the current block.
@@ -40,6 +41,7 @@ impl<'body> Handlers<'body> {
 
     /// Ends each catch and calls each finally between the current block and the IL at `target`.
     pub fn leave(&mut self, builder: &mut Builder, flow: &mut Flow, target: u32) -> Result<()> {
+        limits::check_handlers_crossed(self.catches_ended + self.finally_calls.len())?;
         let (left, entered) = crossed(&builder.function, builder.region(), flow.region_at(target)?);
         for &region in &left {
             let parent = builder.function.regions[region].parent;
@@ -48,6 +50,7 @@ impl<'body> Handlers<'body> {
                 let resume = builder.function.add_block(parent);
                 builder.terminate(Terminator::EndCatch { resume });
                 builder.block = resume;
+                self.catches_ended += 1;
             } else if !matches!(builder.function.regions[region].kind, RegionKind::Try(_)) {
                 return Err(Decline::invalid("leave out of a finally, fault or filter"));
             } else if matches!(builder.function.handlers(region), [Handler { kind: HandlerKind::Finally, .. }]) {

@@ -1,4 +1,6 @@
-//! What is refused before any work is done on it. `docs/limits.md` lists these with the other limits.
+//! What is refused for its size. `docs/limits.md` lists these with the other limits.
+
+use ir::{Function, LayoutId};
 
 use super::outline::Outline;
 use crate::host::{MethodBody, Result};
@@ -8,6 +10,10 @@ const MAX_IL_BYTES: usize = 16 << 20;
 const MAX_CLAUSES: usize = 20_000;
 /// Liveness keeps a bit for each variable in each block, and SSA form can need a phi for each.
 const MAX_VARIABLES_TIMES_BLOCKS: usize = 1 << 26;
+/// More than a thread's usual stack, and small enough that the offsets of stack arguments cannot overflow.
+const MAX_STRUCT_ARGUMENT_BYTES: u64 = 16 << 20;
+/// Two bytes of `leave` can cross a thousand handlers, and each takes blocks.
+const MAX_HANDLERS_CROSSED: usize = 200_000;
 
 fn require(is_within: bool, what: &str) -> Result<()> {
     if is_within { Ok(()) } else { Err(Decline::new(DeclineKind::Limit, what)) }
@@ -25,4 +31,14 @@ pub(super) fn check_for_compiler(outline: &Outline) -> Result<()> {
         variables * outline.blocks.len() <= MAX_VARIABLES_TIMES_BLOCKS,
         "its locals times its blocks come to more than 2^26",
     )
+}
+
+/// For the structs among the parameters of a method, or among the arguments of a call.
+pub(super) fn check_struct_arguments(function: &Function, layouts: impl Iterator<Item = LayoutId>) -> Result<()> {
+    let bytes: u64 = layouts.map(|layout| u64::from(function.layouts[layout].size)).sum();
+    require(bytes <= MAX_STRUCT_ARGUMENT_BYTES, "a call passes more than 16 MiB of structs")
+}
+
+pub(super) fn check_handlers_crossed(count: usize) -> Result<()> {
+    require(count <= MAX_HANDLERS_CROSSED, "its leaves cross more than 200,000 catches and finallys")
 }

@@ -2,13 +2,13 @@
 
 use ir::{Access, Address, Op, ParamType, SlotRole, Source, Type, Value};
 
-use super::Builder;
 use super::layouts::{self, Shape};
 use super::lookup::GenericContext;
 use super::method::Method;
 use super::outline::Usage;
 use super::place::{Item, Place, StructValue};
 use super::stack::{Entry, Stack};
+use super::{Builder, limits};
 use crate::host::{ContextSource, IlType, Result};
 use crate::il::Variable;
 use crate::{Decline, DeclineKind};
@@ -96,6 +96,9 @@ impl Variables {
             let source = Source::Argument(variables.arguments.len() as u16);
             variables.receive(builder, ty, source, method, &mut arrivals)?;
         }
+        let params = builder.function.signature.params.iter();
+        let structs = params.filter_map(|ty| if let ParamType::Struct(layout) = *ty { Some(layout) } else { None });
+        limits::check_struct_arguments(&builder.function, structs)?;
         for (storage, arrived) in arrivals {
             match storage {
                 Storage::Variable(variable, access) => {

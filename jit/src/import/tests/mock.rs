@@ -3,6 +3,8 @@
 use crate::host::*;
 
 pub const PAIR: IlType = IlType::Struct(ClassHandle(1));
+/// A struct of 16 MiB, for parameters and locals.
+pub const HUGE: IlType = IlType::Struct(ClassHandle(2));
 
 #[derive(Clone, Default)]
 pub struct Mock {
@@ -68,7 +70,15 @@ impl Host for Mock {
         Ok(TypeInfo { class: ClassHandle(1), ty: PAIR })
     }
 
-    fn struct_layout(&self, _: ClassHandle) -> Result<StructLayout> {
+    /// The token counts the parameters.
+    fn resolve_signature(&self, _: Scope, count: Token) -> Result<Signature> {
+        Ok(signature(&vec![HUGE; count as usize], None))
+    }
+
+    fn struct_layout(&self, class: ClassHandle) -> Result<StructLayout> {
+        if IlType::Struct(class) == HUGE {
+            return Ok(StructLayout { size: 16 << 20, alignment: 8, ..StructLayout::default() });
+        }
         let fields = vec![LayoutField { offset: 0, ty: IlType::Ref }, LayoutField { offset: 8, ty: IlType::I64 }];
         Ok(StructLayout { size: 16, alignment: 8, fields, ..StructLayout::default() })
     }

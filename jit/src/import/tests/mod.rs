@@ -3,7 +3,7 @@ mod mock;
 use std::ops::Range;
 
 use ir::{Function, Op, Source, Terminator, UnaryOp};
-use mock::{Mock, PAIR};
+use mock::{HUGE, Mock, PAIR};
 
 use crate::host::{EhClause, EhClauseKind, IlType, MethodHandle};
 use crate::{Decline, DeclineKind, Options};
@@ -17,14 +17,17 @@ const LDC_0: u8 = 0x16;
 const LDC_1: u8 = 0x17;
 const POP: u8 = 0x26;
 const CALL: u8 = 0x28;
+const CALLI: u8 = 0x29;
 const RET: u8 = 0x2A;
 const BR: u8 = 0x2B;
 const BRTRUE: u8 = 0x2D;
+const SWITCH: u8 = 0x45;
 const ADD: u8 = 0x58;
 const LDSTR: u8 = 0x72;
 const NEWARR: u8 = 0x8D;
 const LDLEN: u8 = 0x8E;
 const ENDFINALLY: u8 = 0xDC;
+const LEAVE_FAR: u8 = 0xDD;
 const LEAVE: u8 = 0xDE;
 
 fn import(mock: &Mock) -> Result<Function, Decline> {
@@ -167,6 +170,37 @@ fn invalid_code_is_declined_with_its_cause() {
         let decline = import(&Mock { il: il.to_vec(), clauses, ..Mock::default() }).unwrap_err();
         assert!(decline.kind == DeclineKind::InvalidProgram && decline.reason.contains(cause), "{il:02X?}: {decline}");
     }
+}
+
+#[test]
+fn the_structs_of_one_call_have_a_limit() {
+    let receives = |count: u8| Mock { il: vec![RET], parameters: vec![HUGE; count.into()], ..Mock::default() };
+    let passes = |count: u8| {
+        let il = [&vec![LDLOC_0; count.into()][..], &[LDC_1, CALLI, count, 0, 0, 0, RET]].concat();
+        Mock { il, locals: vec![HUGE], ..Mock::default() }
+    };
+    for (within, past) in [(receives(1), receives(2)), (passes(1), passes(2))] {
+        assert!(import(&within).is_ok());
+        assert_eq!(import(&past).unwrap_err().kind, DeclineKind::Limit);
+    }
+}
+
+#[test]
+fn the_handlers_that_leaves_cross_have_a_limit() {
+    // A switch inside all the finallys goes to each `leave`, and each of those has a `ret` of its own.
+    let (depth, exits) = (500, 500_u32);
+    let mut il = vec![LDARG_0, SWITCH];
+    il.extend(exits.to_le_bytes());
+    il.extend((0..exits).flat_map(|exit| (5 * exit).to_le_bytes()));
+    for exit in 0..exits {
+        il.push(LEAVE_FAR);
+        il.extend((5 * (exits - exit - 1) + depth + exit).to_le_bytes());
+    }
+    let finallys = il.len() as u32..il.len() as u32 + depth;
+    il.extend(finallys.clone().map(|_| ENDFINALLY).chain((0..exits).map(|_| RET)));
+    let clauses = finallys.map(|start| clause(EhClauseKind::Finally, 0..start, start..start + 1)).collect();
+    let decline = import(&Mock { il, clauses, parameters: vec![IlType::I32], ..Mock::default() }).unwrap_err();
+    assert!(decline.kind == DeclineKind::Limit && decline.reason.contains("leaves cross"), "{decline}");
 }
 
 /// Whatever is accepted must verify, and nothing may panic.
