@@ -6,6 +6,7 @@
 use cranelift_entity::SecondaryMap;
 use eh::ExceptionFlow;
 use ir::{Block, Cond, Dominators, FlowGraph, Function, Loop, Loops, Region, Terminator};
+use rustc_hash::FxHashMap;
 
 use crate::weights::Weights;
 
@@ -84,12 +85,18 @@ fn split_critical_edges(function: &mut Function) {
             function.blocks[block].terminator = Terminator::Jump(only);
             continue;
         }
+        // A switch is walked once, however many of its edges are split.
+        let mut middles: FxHashMap<Block, Block> = FxHashMap::default();
         for next in targets {
             if graph.predecessors(next).len() > 1 || !function.blocks[next].phis.is_empty() {
-                let middle = function.split_edge(block, next, region);
+                let middle = function.add_block(region);
+                function.blocks[middle].terminator = Terminator::Jump(next);
                 function.blocks[middle].cold = function.blocks[next].cold;
+                function.replace_predecessor(next, block, middle);
+                middles.insert(next, middle);
             }
         }
+        function.blocks[block].terminator.for_each_successor_mut(|next| *next = *middles.get(next).unwrap_or(next));
     }
 }
 
