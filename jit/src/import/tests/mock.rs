@@ -70,9 +70,12 @@ impl Host for Mock {
         Ok(TypeInfo { class: ClassHandle(1), ty: PAIR })
     }
 
-    /// The token counts the parameters.
+    /// The token counts the parameters, up to two.
     fn resolve_signature(&self, _: Scope, count: Token) -> Result<Signature> {
-        Ok(signature(&vec![HUGE; count as usize], None))
+        let parameters = [HUGE; 2];
+        let parameters =
+            parameters.get(..count as usize).ok_or_else(|| crate::Decline::invalid("no such signature"))?;
+        Ok(signature(parameters, None))
     }
 
     fn struct_layout(&self, class: ClassHandle) -> Result<StructLayout> {
