@@ -70,8 +70,10 @@ impl Schedule {
 }
 
 /// Gives each edge a place for its moves. Those that get none cost nothing, as jumps skip empty blocks.
+/// It also sorts the arguments of each phi by predecessor, so that selection can search them.
 fn split_critical_edges(function: &mut Function) {
     let graph = FlowGraph::new(function);
+    let mut middles: FxHashMap<(Block, Block), Block> = FxHashMap::default();
     for &block in &graph.order {
         let data = &function.blocks[block];
         if !matches!(data.terminator, Terminator::Branch { .. } | Terminator::Switch { .. }) {
@@ -85,18 +87,25 @@ fn split_critical_edges(function: &mut Function) {
             function.blocks[block].terminator = Terminator::Jump(only);
             continue;
         }
-        // A switch is walked once, however many of its edges are split.
-        let mut middles: FxHashMap<Block, Block> = FxHashMap::default();
         for next in targets {
             if graph.predecessors(next).len() > 1 || !function.blocks[next].phis.is_empty() {
                 let middle = function.add_block(region);
                 function.blocks[middle].terminator = Terminator::Jump(next);
                 function.blocks[middle].cold = function.blocks[next].cold;
-                function.replace_predecessor(next, block, middle);
-                middles.insert(next, middle);
+                middles.insert((block, next), middle);
             }
         }
-        function.blocks[block].terminator.for_each_successor_mut(|next| *next = *middles.get(next).unwrap_or(next));
+    }
+    // Each switch and each phi is walked once, however many of its edges are split.
+    for &block in &graph.order {
+        let data = &mut function.blocks[block];
+        data.terminator.for_each_successor_mut(|next| *next = middles.get(&(block, *next)).copied().unwrap_or(*next));
+        for phi in &mut data.phis {
+            for (from, _) in &mut phi.args {
+                *from = middles.get(&(*from, block)).copied().unwrap_or(*from);
+            }
+            phi.args.sort_unstable_by_key(|&(from, _)| from);
+        }
     }
 }
 

@@ -170,7 +170,8 @@ fn pass_phi_arguments<T: Select>(s: &mut Selector<T>, block: Block) {
     let Terminator::Jump(next) = function.blocks[block].terminator else { return };
     for phi in function.blocks[next].phis.iter().filter(|phi| phi.home.is_none()) {
         let input = s.out.phi_input(phi);
-        s.assign(input, phi.arg(block).expect("a phi has an argument for each predecessor"));
+        let found = phi.args.binary_search_by_key(&block, |&(from, _)| from);
+        s.assign(input, phi.args[found.expect("the schedule has sorted an argument for each predecessor")].1);
     }
 }
 
