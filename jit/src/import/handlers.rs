@@ -1,12 +1,12 @@
 //! Entering and leaving handlers.
 
-use ir::{Block, Effects, Handler, HandlerKind, Op, Region, RegionKind, Terminator, Type, Value};
+use ir::{Block, Effects, Function, Handler, HandlerKind, Op, Region, RegionKind, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::flow::Flow;
 use super::regions::PlacedClause;
 use super::stack::Stack;
-use super::{Builder, lookup};
+use super::{Builder, limits, lookup};
 use crate::Decline;
 use crate::host::{EhClauseKind, Helper, Result};
 
@@ -15,11 +15,12 @@ pub(super) struct Handlers<'body> {
     unreached: FxHashMap<Region, Vec<PlacedClause<'body>>>,
     /// The block that calls a try's finally on the way to an IL offset. Each `leave` with that target shares it.
     finally_calls: FxHashMap<(Region, u32), Block>,
+    catches_ended: usize,
 }
 
 impl<'body> Handlers<'body> {
     pub fn new(clauses: FxHashMap<Region, Vec<PlacedClause<'body>>>) -> Self {
-        Self { unreached: clauses, finally_calls: FxHashMap::default() }
+        Self { unreached: clauses, finally_calls: FxHashMap::default(), catches_ended: 0 }
     }
 
     /// Queues the handlers of the trys around the current block.
@@ -40,16 +41,16 @@ impl<'body> Handlers<'body> {
 
     /// Ends each catch and calls each finally between the current block and the IL at `target`.
     pub fn leave(&mut self, builder: &mut Builder, flow: &mut Flow, target: u32) -> Result<()> {
-        let destination = flow.region_at(target)?;
-        let around_destination: Vec<Region> = builder.function.enclosing(destination).collect();
-        let mut region = builder.region();
-        while region != Region::ROOT && !around_destination.contains(&region) {
+        limits::check_handlers_crossed(self.catches_ended + self.finally_calls.len())?;
+        let (left, entered) = crossed(&builder.function, builder.region(), flow.region_at(target)?);
+        for &region in &left {
             let parent = builder.function.regions[region].parent;
             if is_catch(builder, region) {
                 move_to_region(builder, region);
                 let resume = builder.function.add_block(parent);
                 builder.terminate(Terminator::EndCatch { resume });
                 builder.block = resume;
+                self.catches_ended += 1;
             } else if !matches!(builder.function.regions[region].kind, RegionKind::Try(_)) {
                 return Err(Decline::invalid("leave out of a finally, fault or filter"));
             } else if matches!(builder.function.handlers(region), [Handler { kind: HandlerKind::Finally, .. }]) {
@@ -63,11 +64,30 @@ impl<'body> Handlers<'body> {
                 builder.terminate(Terminator::CallFinally { of: region, then });
                 builder.block = then;
             }
-            region = parent;
         }
-        move_to_region(builder, region);
-        flow.jump(builder, &Stack::default(), target)
+        let mut from = builder.region();
+        if let Some(&outermost) = left.last() {
+            from = builder.function.regions[outermost].parent;
+            move_to_region(builder, from);
+            // A catch may go back to any place in its own try.
+            if let RegionKind::Handler { of } = builder.function.regions[outermost].kind
+                && entered.last() == Some(&of)
+            {
+                from = of;
+            }
+        }
+        flow.land(builder, from, target)
     }
+}
+
+/// The regions that the way between these two leaves, and those that it enters. Each list goes from the inside out.
+fn crossed(function: &Function, from: Region, to: Region) -> (Vec<Region>, Vec<Region>) {
+    let [mut left, mut entered] = [from, to].map(|region| function.enclosing(region).collect::<Vec<_>>());
+    while !left.is_empty() && left.last() == entered.last() {
+        left.pop();
+        entered.pop();
+    }
+    (left, entered)
 }
 
 fn move_to_region(builder: &mut Builder, region: Region) {
@@ -160,6 +180,9 @@ pub(super) fn end_filter(builder: &mut Builder, stack: &mut Stack, body: Region)
         return Err(Decline::invalid("endfilter outside a filter"));
     }
     let verdict = stack.pop_as(builder, Type::I32)?;
+    if !stack.entries.is_empty() {
+        return Err(Decline::invalid("values are left on the stack at endfilter"));
+    }
     builder.terminate(Terminator::EndFilter(verdict));
     Ok(())
 }
@@ -170,12 +193,8 @@ pub(super) fn throw(builder: &mut Builder, stack: &mut Stack) -> Result<()> {
 }
 
 pub(super) fn rethrow(builder: &mut Builder, body: Region) -> Result<()> {
-    if !builder
-        .function
-        .enclosing(builder.region())
-        .take_while(|&region| region != body)
-        .any(|region| is_catch(builder, region))
-    {
+    let around = builder.function.enclosing(builder.region());
+    if !around.take_while(|&region| region != body).any(|region| is_catch(builder, region)) {
         return Err(Decline::invalid("rethrow outside a catch"));
     }
     raise(builder, Helper::Rethrow, &[])

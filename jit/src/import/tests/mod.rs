@@ -3,11 +3,12 @@ mod mock;
 use std::ops::Range;
 
 use ir::{Function, Op, Source, Terminator, UnaryOp};
-use mock::{Mock, PAIR};
+use mock::{HUGE, Mock, PAIR};
 
 use crate::host::{EhClause, EhClauseKind, IlType, MethodHandle};
 use crate::{Decline, DeclineKind, Options};
 
+const NOP: u8 = 0x00;
 const LDARG_0: u8 = 0x02;
 const LDLOC_0: u8 = 0x06;
 const STLOC_0: u8 = 0x0A;
@@ -16,14 +17,17 @@ const LDC_0: u8 = 0x16;
 const LDC_1: u8 = 0x17;
 const POP: u8 = 0x26;
 const CALL: u8 = 0x28;
+const CALLI: u8 = 0x29;
 const RET: u8 = 0x2A;
 const BR: u8 = 0x2B;
 const BRTRUE: u8 = 0x2D;
+const SWITCH: u8 = 0x45;
 const ADD: u8 = 0x58;
 const LDSTR: u8 = 0x72;
 const NEWARR: u8 = 0x8D;
 const LDLEN: u8 = 0x8E;
 const ENDFINALLY: u8 = 0xDC;
+const LEAVE_FAR: u8 = 0xDD;
 const LEAVE: u8 = 0xDE;
 
 fn import(mock: &Mock) -> Result<Function, Decline> {
@@ -128,9 +132,17 @@ fn leave_ends_its_catch_and_then_calls_the_finally_that_the_try_calls_too() {
 }
 
 #[test]
+fn a_catch_may_leave_to_the_middle_of_its_own_try() {
+    let clauses = vec![clause(EhClauseKind::Catch { class_token: 1 }, 0..3, 3..5)];
+    let function = import(&Mock { il: vec![NOP, LEAVE, 2, LEAVE, 0xFC, RET], clauses, ..Mock::default() }).unwrap();
+    assert!(function.blocks.values().any(|block| matches!(block.terminator, Terminator::EndCatch { .. })));
+}
+
+#[test]
 fn invalid_code_is_declined_with_its_cause() {
     let finally = |protected, handler| vec![clause(EhClauseKind::Finally, protected, handler)];
-    let cases: [(&[u8], _, _); 12] = [
+    let filter = |start, handler| clause(EhClauseKind::Filter { start }, 0..2, handler);
+    let cases: [(&[u8], _, _); 18] = [
         (&[], vec![], "past the end"),
         (&[LDC_0, POP], vec![], "past the end"),
         (&[POP, RET], vec![], "underflows"),
@@ -143,11 +155,52 @@ fn invalid_code_is_declined_with_its_cause() {
         (&[BR, 1, ENDFINALLY, RET], finally(0..2, 2..3), "leaves an exception region"),
         (&[RET, ENDFINALLY], finally(0..1, 1..2), "ret inside"),
         (&[LEAVE, 2, LEAVE, 0, RET], finally(0..2, 2..4), "leave out of a finally"),
+        (&[BR, 1, NOP, LEAVE, 1, ENDFINALLY, RET], finally(2..5, 5..6), "the middle of a try"),
+        (&[LEAVE, 1, NOP, LEAVE, 1, ENDFINALLY, RET], finally(2..5, 5..6), "the middle of a try"),
+        (&[LDC_0, LEAVE, 1, ENDFINALLY, RET], finally(1..3, 3..4), "at the start of a try"),
+        (&[LEAVE, 5, LDC_1, 0xFE, 0x11, LEAVE, 0, RET], vec![filter(2, 5..7)], "at endfilter"),
+        (
+            &[LEAVE, 9, POP, LEAVE, 1, ENDFINALLY, LDC_1, 0xFE, 0x11, LEAVE, 0, RET],
+            vec![clause(EhClauseKind::Finally, 3..5, 5..6), filter(2, 9..11)],
+            "lies in a filter",
+        ),
+        (&[0xFE, 0x14, CALL, 1, 0, 0, 6, POP, RET], vec![], "no ret follows"),
     ];
     for (il, clauses, cause) in cases {
         let decline = import(&Mock { il: il.to_vec(), clauses, ..Mock::default() }).unwrap_err();
         assert!(decline.kind == DeclineKind::InvalidProgram && decline.reason.contains(cause), "{il:02X?}: {decline}");
     }
+}
+
+#[test]
+fn the_structs_of_one_call_have_a_limit() {
+    let receives = |count: u8| Mock { il: vec![RET], parameters: vec![HUGE; count.into()], ..Mock::default() };
+    let passes = |count: u8| {
+        let il = [&vec![LDLOC_0; count.into()][..], &[LDC_1, CALLI, count, 0, 0, 0, RET]].concat();
+        Mock { il, locals: vec![HUGE], ..Mock::default() }
+    };
+    for (within, past) in [(receives(1), receives(2)), (passes(1), passes(2))] {
+        assert!(import(&within).is_ok());
+        assert_eq!(import(&past).unwrap_err().kind, DeclineKind::Limit);
+    }
+}
+
+#[test]
+fn the_handlers_that_leaves_cross_have_a_limit() {
+    // A switch inside all the finallys goes to each `leave`, and each of those has a `ret` of its own.
+    let (depth, exits) = (500, 500_u32);
+    let mut il = vec![LDARG_0, SWITCH];
+    il.extend(exits.to_le_bytes());
+    il.extend((0..exits).flat_map(|exit| (5 * exit).to_le_bytes()));
+    for exit in 0..exits {
+        il.push(LEAVE_FAR);
+        il.extend((5 * (exits - exit - 1) + depth + exit).to_le_bytes());
+    }
+    let finallys = il.len() as u32..il.len() as u32 + depth;
+    il.extend(finallys.clone().map(|_| ENDFINALLY).chain((0..exits).map(|_| RET)));
+    let clauses = finallys.map(|start| clause(EhClauseKind::Finally, 0..start, start..start + 1)).collect();
+    let decline = import(&Mock { il, clauses, parameters: vec![IlType::I32], ..Mock::default() }).unwrap_err();
+    assert!(decline.kind == DeclineKind::Limit && decline.reason.contains("leaves cross"), "{decline}");
 }
 
 /// Whatever is accepted must verify, and nothing may panic.
@@ -159,7 +212,7 @@ fn random_code_is_imported_or_declined() {
         (state >> 33) as usize % bound
     };
     let mut accepted = 0;
-    for _ in 0..60_000 {
+    for _ in 0..70_000 {
         // Each piece has three bytes, so that branches and clauses mostly land on instructions.
         let pieces = 2 + below(7);
         let mut il = Vec::new();
