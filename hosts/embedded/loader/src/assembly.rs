@@ -139,7 +139,7 @@ impl Assembly {
     }
 
     pub(crate) fn definition(self, id: TypeDefId) -> Result<Definition> {
-        let cell = &self.0.definitions[self.0.module.check(id)?.0 as usize - 1];
+        let cell = &self.0.definitions[self.0.module.check(id)?.index()];
         cell.get(names::definition(self.0.module, id), || Definition::new(self, id)).copied()
     }
 
@@ -165,7 +165,7 @@ impl Assembly {
 
     fn follow(self, id: TypeRefId) -> Result<Location> {
         let module = self.0.module;
-        let cell = &self.0.references[module.check(id)?.0 as usize - 1];
+        let cell = &self.0.references[module.check(id)?.index()];
         if let Some(&location) = cell.peek() {
             return Ok(location);
         }

@@ -196,9 +196,8 @@ fn underlying_type(module: &Module, fields: Ids<FieldId>) -> Result<Option<Primi
         let field = module.get(id)?;
         if !field.flags.contains(FieldFlags::STATIC) {
             let &Type::Primitive(primitive) = module.field_signature(field.signature)?.unmodified() else { break };
-            return Ok(
-                Some(primitive).filter(|primitive| !matches!(primitive, Void | String | Object | TypedReference))
-            );
+            let is_number = !matches!(primitive, Void | String | Object | TypedReference);
+            return Ok(is_number.then_some(primitive));
         }
     }
     Ok(None)

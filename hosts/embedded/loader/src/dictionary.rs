@@ -118,7 +118,7 @@ impl MethodAspect {
             Self::FunctionPointer => method.callable().map(Method::function_pointer),
             Self::DispatchCell => {
                 let cell = DispatchCell { code: loader.linker.interface_thunk().into(), cache: 0.into(), method };
-                Ok(memory::address_of(memory::leak(&*loader.linker, cell)))
+                Ok(memory::address_of(memory::leak(cell)))
             }
             Self::Object => loader.objects.of_method(method),
         }

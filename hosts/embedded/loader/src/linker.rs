@@ -1,7 +1,5 @@
 //! What the loader needs from a runtime: addresses for code to hold.
 
-use std::alloc::Layout;
-use std::ptr::NonNull;
 use std::sync::atomic::AtomicUsize;
 
 use jit::host::{Allocation, EntryPoint, Helper, Lookup};
@@ -40,11 +38,6 @@ pub trait Linker: Send + Sync {
 
     /// The references at these offsets from a new block of statics are roots from now on.
     fn add_roots(&self, block: usize, offsets: &[u32]);
-
-    /// Zeroed memory that is never freed, for type handles, method records, cells, statics and literals.
-    fn allocate(&self, layout: Layout) -> NonNull<u8> {
-        crate::memory::allocate_zeroed(layout)
-    }
 
     /// Whether the address lies within 2 GiB of all compiled code.
     fn is_near(&self, _address: usize) -> bool {

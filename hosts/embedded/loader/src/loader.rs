@@ -106,18 +106,13 @@ impl Loader {
         self.objects.literal(self, text)
     }
 
-    /// The same, if there is one yet.
-    pub fn interned(&self, text: &[u16]) -> Option<usize> {
-        self.objects.interned(text)
-    }
-
     /// Each body of shared generic code that an exact instantiation has asked for. It may not have been compiled.
     pub fn shared_bodies(&self) -> Vec<SharedBody> {
         self.methods.shared_bodies()
     }
 
     /// The method whose [`Method::function_pointer`] this is.
-    pub fn method_at(&self, function_pointer: usize) -> Option<Method> {
+    pub(crate) fn method_at(&self, function_pointer: usize) -> Option<Method> {
         self.methods.by_pointer.find(&function_pointer)
     }
 

@@ -3,8 +3,6 @@
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 
-use crate::Linker;
-
 /// Declares a handle that is equal only to itself.
 macro_rules! handle {
     ($(#[$doc:meta])* $visibility:vis $name:ident($record:ty)) => {
@@ -46,22 +44,17 @@ pub(crate) fn allocate_zeroed(layout: Layout) -> NonNull<u8> {
 }
 
 /// Zeroed, and aligned to a word. Even an empty block has an address of its own.
-pub(crate) fn block(linker: &dyn Linker, bytes: usize) -> NonNull<u8> {
-    linker.allocate(Layout::from_size_align(bytes.max(1), WORD as usize).expect("sizes have limits"))
+pub(crate) fn block(bytes: usize) -> NonNull<u8> {
+    allocate_zeroed(Layout::from_size_align(bytes.max(1), WORD as usize).expect("sizes have limits"))
 }
 
-pub(crate) fn leak<T>(linker: &dyn Linker, value: T) -> &'static T {
-    let place = linker.allocate(Layout::new::<T>()).cast::<T>();
-    // SAFETY: the memory is new, suits a `T`, and is never freed.
-    unsafe {
-        place.write(value);
-        place.as_ref()
-    }
+pub(crate) fn leak<T>(value: T) -> &'static T {
+    Box::leak(Box::new(value))
 }
 
 /// A block that holds these bytes at this offset.
-pub(crate) fn block_with(linker: &dyn Linker, offset: usize, bytes: &[u8]) -> usize {
-    let block = block(linker, offset + bytes.len());
+pub(crate) fn block_with(offset: usize, bytes: &[u8]) -> usize {
+    let block = block(offset + bytes.len());
     // SAFETY: the block is new, and long enough.
     unsafe { block.as_ptr().add(offset).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
     block.as_ptr().expose_provenance()

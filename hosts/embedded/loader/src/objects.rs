@@ -25,10 +25,6 @@ pub(crate) struct Objects {
 }
 
 impl Objects {
-    pub fn interned(&self, text: &[u16]) -> Option<usize> {
-        self.literals.find(text)
-    }
-
     pub fn literal(&self, loader: &Loader, text: &[u16]) -> Result<usize> {
         self.literals.get(text.into(), || {
             let characters = text.iter().chain(&[0]).flat_map(|unit| unit.to_ne_bytes());
@@ -73,7 +69,7 @@ impl Objects {
             let bytes = assembly.metadata().field_data(field.id, extent.size as usize)?;
             let bytes = bytes.filter(|_| extent.references.is_empty());
             let bytes = bytes.ok_or_else(|| assembly.damaged(format_args!("the field '{field}' has no valid data")))?;
-            Ok((memory::block_with(&*field.class.loader().linker, 0, bytes), extent.size))
+            Ok((memory::block_with(0, bytes), extent.size))
         };
         self.data.get((assembly, field.id), copy).map(Some)
     }
@@ -96,5 +92,5 @@ fn with_words(loader: &Loader, class: &str, words: &[usize]) -> Result<usize> {
 fn create(class: Class, contents: impl Iterator<Item = u8>) -> Result<usize> {
     let mut bytes: Vec<u8> = class.load()?.handle().to_ne_bytes().into_iter().chain(contents).collect();
     bytes.resize(bytes.len().max(class.shape().base_bytes as usize).next_multiple_of(WORD as usize), 0);
-    Ok(memory::block_with(&*class.loader().linker, HEADER, &bytes) + HEADER)
+    Ok(memory::block_with(HEADER, &bytes) + HEADER)
 }

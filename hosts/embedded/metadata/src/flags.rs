@@ -1,4 +1,4 @@
-//! The flags that matter to a runtime (II.23.1). Other bits are kept, without a name.
+//! The flags that we act on (II.23.1). Other bits are kept, without a name.
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,8 +8,6 @@ bitflags::bitflags! {
         const INTERFACE = 0x20;
         const ABSTRACT = 0x80;
         const SEALED = 0x100;
-        const IMPORT = 0x1000;
-        const UNICODE_CLASS = 0x1_0000;
         const BEFORE_FIELD_INIT = 0x10_0000;
     }
 
@@ -19,8 +17,6 @@ bitflags::bitflags! {
         const INIT_ONLY = 0x20;
         const LITERAL = 0x40;
         const HAS_RVA = 0x100;
-        const HAS_MARSHAL = 0x1000;
-        const HAS_DEFAULT = 0x8000;
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,8 +27,6 @@ bitflags::bitflags! {
         const NEW_SLOT = 0x100;
         const CHECK_ACCESS_ON_OVERRIDE = 0x200;
         const ABSTRACT = 0x400;
-        const SPECIAL_NAME = 0x800;
-        const RT_SPECIAL_NAME = 0x1000;
         const PINVOKE = 0x2000;
         /// Marks a method that looks at its caller's frame.
         const REQUIRE_SECURITY_OBJECT = 0x8000;
@@ -43,11 +37,8 @@ bitflags::bitflags! {
         const NO_INLINING = 0x8;
         const SYNCHRONIZED = 0x20;
         const NO_OPTIMIZATION = 0x40;
-        const PRESERVE_SIG = 0x80;
         const AGGRESSIVE_INLINING = 0x100;
-        const AGGRESSIVE_OPTIMIZATION = 0x200;
         const INTERNAL_CALL = 0x1000;
-        const ASYNC = 0x2000;
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,22 +51,11 @@ bitflags::bitflags! {
         const DEFAULT_CONSTRUCTOR = 0x10;
         const ALLOW_BYREF_LIKE = 0x20;
     }
-
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct PInvokeFlags: u16 {
-        const NO_MANGLE = 0x1;
-        const SUPPORTS_LAST_ERROR = 0x40;
-    }
 }
 
 impl TypeFlags {
-    pub fn is_nested(self) -> bool {
+    pub(crate) fn is_nested(self) -> bool {
         self.bits() & 7 > 1
-    }
-
-    /// Also true of a nested type that is public within its enclosing type.
-    pub fn is_public(self) -> bool {
-        matches!(self.bits() & 7, 1 | 2)
     }
 }
 

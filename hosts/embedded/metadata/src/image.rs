@@ -47,7 +47,6 @@ pub(crate) struct Image {
     sections: Sections,
     pub metadata: Range<usize>,
     pub entry_point_token: Option<u32>,
-    pub is_ready_to_run: bool,
     pub debug_directory: Option<Range<usize>>,
 }
 
@@ -106,7 +105,6 @@ impl Image {
         Ok(Self {
             metadata: sections.directory(&cli.meta_data).ok_or_else(|| outside("the metadata"))?,
             entry_point_token: Some(cli.entry_point_token_or_rva.get(LE)).filter(|&token| token != 0 && starts_in_il),
-            is_ready_to_run: cli.managed_native_header.size.get(LE) != 0,
             debug_directory: directories.get(pe::IMAGE_DIRECTORY_ENTRY_DEBUG).and_then(|at| sections.directory(at)),
             sections,
         })

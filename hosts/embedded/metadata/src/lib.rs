@@ -39,7 +39,7 @@ mod tables;
 pub use attributes::{AttributeArguments, Value};
 pub use body::{Body, Clause, ClauseKind};
 pub use error::{Error, ErrorKind, Result};
-pub use flags::{FieldFlags, GenericParamFlags, MethodFlags, MethodImplFlags, PInvokeFlags, TypeFlags};
+pub use flags::{FieldFlags, GenericParamFlags, MethodFlags, MethodImplFlags, TypeFlags};
 pub use module::Module;
 pub use names::TypeName;
 pub use pdb::{Document, LocalName, Pdb, SequencePoint, SourceLine};

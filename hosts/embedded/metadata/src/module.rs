@@ -91,11 +91,6 @@ impl Module {
         self.has_attribute(AssemblyId(1), marker)
     }
 
-    /// It holds native code beside its IL. We read only the IL.
-    pub fn is_ready_to_run(&self) -> bool {
-        self.image.is_ready_to_run
-    }
-
     /// The UTF-16 units of the operand of an `ldstr`.
     pub fn user_string(&self, token: u32) -> Result<impl ExactSizeIterator<Item = u16> + Clone> {
         if token >> 24 != USER_STRING_TOKEN {

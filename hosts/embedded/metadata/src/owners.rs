@@ -4,7 +4,7 @@
 
 use crate::tables::coded::Coded;
 use crate::tables::rows::*;
-use crate::{MemberForwarded, Module, Result, TypeDefOrRef, TypeOrMethodDef};
+use crate::{Module, Result, TypeDefOrRef, TypeOrMethodDef};
 
 impl Module {
     pub fn field_owner(&self, field: FieldId) -> Result<TypeDefId> {
@@ -58,9 +58,5 @@ impl Module {
     pub fn field_data(&self, field: FieldId, size: usize) -> Result<Option<&[u8]>> {
         let row = self.metadata.row_with::<FieldRvaId>(1, field.0)?;
         row.map(|row| self.reader_at(row.rva, "a field's data")?.bytes(size)).transpose()
-    }
-
-    pub fn impl_map(&self, method: MethodDefId) -> Result<Option<ImplMap<'_>>> {
-        self.metadata.row_with::<ImplMapId>(1, MemberForwarded::from(method).encode())
     }
 }

@@ -83,7 +83,7 @@ impl Primitive {
         })
     }
 
-    pub fn from_element_type(code: u8) -> Option<Self> {
+    pub(crate) fn from_element_type(code: u8) -> Option<Self> {
         Self::ALL.iter().map(|entry| entry.0).find(|&primitive| primitive as u8 == code)
     }
 }

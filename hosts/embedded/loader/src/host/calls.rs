@@ -89,11 +89,10 @@ impl Call {
         let (symbols, class) = (self.reader.symbols, method.class());
         let handle = || self.reader.class_lookup(class, ClassSource::OwnerOfMethod(self.token), ClassAspect::Handle);
         let construction = if class.is_array() {
-            let is_vector = matches!(class.kind(), Kind::Vector(_));
-            let helper = symbols.helper(RuntimeHelper::NewMultiDimensionalArray)?;
-            if is_vector {
+            if matches!(class.kind(), Kind::Vector(_)) {
                 return Err(Error::bad_image(format!("A '{class}' is made with newobj, where newarr is due.")));
             }
+            let helper = symbols.helper(RuntimeHelper::NewMultiDimensionalArray)?;
             Construction::MultiDimensionalArray { helper, class: handle()? }
         } else if class.primitive() == Some(Primitive::String) {
             let plan = direct(string_factory(method)?, None)?;

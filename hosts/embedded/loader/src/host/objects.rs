@@ -44,10 +44,12 @@ pub(super) fn cast(reader: Reader, token: Token, throws: bool) -> Result<CastPla
         Kind::Named(..) | Kind::AnyInteger(_) => CastTarget::Class,
         _ => CastTarget::Any,
     };
-    let test = match () {
-        () if class.has(flag::INTERFACE | flag::ABSTRACT) => CastTest::HelperOnly,
-        () if is_exact(class) => CastTest::Exact,
-        () => CastTest::Likely,
+    let test = if class.has(flag::INTERFACE | flag::ABSTRACT) {
+        CastTest::HelperOnly
+    } else if is_exact(class) {
+        CastTest::Exact
+    } else {
+        CastTest::Likely
     };
     let aspect = if class == named { ClassAspect::Handle } else { ClassAspect::BoxedHandle };
     let helper = if throws { RuntimeHelper::Cast(target) } else { RuntimeHelper::IsInstance(target) };

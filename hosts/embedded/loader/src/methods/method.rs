@@ -127,7 +127,7 @@ impl Method {
                 is_intrinsic: OnceLock::new(),
                 is_hidden: OnceLock::new(),
             };
-            Self(memory::leak(&*loader.linker, record))
+            Self(memory::leak(record))
         })
     }
 
@@ -255,7 +255,7 @@ impl Method {
     }
 
     /// It is, or belongs to, an instantiation that stands for many.
-    pub fn is_shared(self) -> bool {
+    pub(crate) fn is_shared(self) -> bool {
         self.class().is_shared() || self.arguments().iter().any(|argument| argument.is_shared())
     }
 

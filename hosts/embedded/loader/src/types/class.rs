@@ -224,7 +224,7 @@ impl Class {
     fn create(loader: &'static Loader, kind: Kind<'static>, number: u32, depth: u32, slots: usize) -> Self {
         let bytes = size_of::<Record>() + slots * size_of::<usize>();
         let layout = alloc::Layout::from_size_align(bytes, align_of::<Record>()).expect("a file bounds the slots");
-        let place = loader.linker.allocate(layout).cast::<Record>();
+        let place = memory::allocate_zeroed(layout).cast::<Record>();
         // SAFETY: the memory after the record is zeroed, is never freed, and has room for the slots.
         let vtable = unsafe { std::slice::from_raw_parts(place.add(1).cast::<AtomicUsize>().as_ptr(), slots) };
         let (element_kind, rank, flags) = kind.describe();
@@ -296,7 +296,7 @@ impl Class {
     }
 
     /// Bit 0 is set once the static constructor has finished, or if there is none. The others are the runtime's.
-    pub fn state(self) -> &'static AtomicU32 {
+    pub(crate) fn state(self) -> &'static AtomicU32 {
         &self.0.state
     }
 
@@ -304,7 +304,7 @@ impl Class {
         self.has(flag::VALUE_TYPE)
     }
 
-    pub fn is_interface(self) -> bool {
+    pub(crate) fn is_interface(self) -> bool {
         self.has(flag::INTERFACE)
     }
 
@@ -312,11 +312,11 @@ impl Class {
         self.has(flag::BYREF_LIKE)
     }
 
-    pub fn is_enum(self) -> bool {
+    pub(crate) fn is_enum(self) -> bool {
         self.has(flag::ENUM)
     }
 
-    pub fn is_delegate(self) -> bool {
+    pub(crate) fn is_delegate(self) -> bool {
         self.has(flag::DELEGATE)
     }
 
@@ -325,7 +325,7 @@ impl Class {
     }
 
     /// It stands for many types in shared code, and no object has it.
-    pub fn is_shared(self) -> bool {
+    pub(crate) fn is_shared(self) -> bool {
         self.0.is_shared
     }
 

@@ -44,12 +44,6 @@ impl Class {
         self.find_method(name, |_| Ok(true))?.ok_or_else(|| self.lacks_method(name))
     }
 
-    /// `count` leaves out `this`.
-    pub fn method_with_parameters(self, name: &str, count: usize) -> Result<Method> {
-        let has_count = |method: Declaration| Ok(method.signature()?.parameters.len() == count);
-        self.find_method(name, has_count)?.ok_or_else(|| self.lacks_method(name))
-    }
-
     pub fn static_constructor(self) -> Result<Option<Method>> {
         let Some(definition) = self.definition() else { return Ok(None) };
         let callable = |id| Member { class: self, declaration: definition.method(id)? }.instantiate(&[])?.callable();

@@ -52,12 +52,12 @@ impl Class {
     /// The address of its block, which starts with its handle.
     pub fn statics(self) -> Result<usize> {
         let compute = || {
-            let (layout, linker) = (&self.static_layout()?.common, &*self.loader().linker);
-            let block = memory::block(linker, layout.bytes as usize);
+            let (layout, handle) = (&self.static_layout()?.common, self.load()?.handle());
+            let block = memory::block(layout.bytes as usize);
             // SAFETY: the block is new and aligned, and its layout keeps the first word free.
-            unsafe { block.cast().write(self.load()?.handle()) };
+            unsafe { block.cast().write(handle) };
             let block = block.as_ptr().expose_provenance();
-            linker.add_roots(block, &layout.references);
+            self.loader().linker.add_roots(block, &layout.references);
             Ok(block)
         };
         self.0.statics.block.get(self, compute).copied()
@@ -67,7 +67,7 @@ impl Class {
         let compute = || {
             let (Block { bytes, references }, loader) = (&self.static_layout()?.per_thread, self.loader());
             let index = loader.thread_static_blocks.fetch_add(1, Relaxed);
-            Ok(memory::leak(&*loader.linker, ThreadStatics { index, bytes: *bytes, references: references[..].into() }))
+            Ok(memory::leak(ThreadStatics { index, bytes: *bytes, references: references[..].into() }))
         };
         self.0.statics.per_thread.get(self, compute).copied()
     }

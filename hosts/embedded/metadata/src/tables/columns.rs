@@ -68,7 +68,6 @@ fixed_columns! {
     crate::MethodFlags: 2, Self::from_bits_retain;
     crate::MethodImplFlags: 2, Self::from_bits_retain;
     crate::GenericParamFlags: 2, Self::from_bits_retain;
-    crate::PInvokeFlags: 2, Self::from_bits_retain;
 }
 
 impl<'a> Column<'a> for &'a str {

@@ -40,11 +40,6 @@ impl<I: RowId> Ids<I> {
     pub fn contains(&self, id: I) -> bool {
         self.0.contains(&id.row())
     }
-
-    /// How far into the run a row is.
-    pub fn position_of(&self, id: I) -> Option<usize> {
-        self.contains(id).then(|| (id.row() - self.0.start) as usize)
-    }
 }
 
 impl<I: RowId> Iterator for Ids<I> {

@@ -2,7 +2,7 @@
 
 use super::coded::*;
 use super::{Ids, tables};
-use crate::{FieldFlags, GenericParamFlags, MethodFlags, MethodImplFlags, PInvokeFlags, TypeFlags};
+use crate::{FieldFlags, GenericParamFlags, MethodFlags, MethodImplFlags, TypeFlags};
 
 tables! {
     0x00 ModuleDefId => ModuleDef<'a> {
@@ -61,7 +61,7 @@ tables! {
     0x1a ModuleRefId => ModuleRef<'a> { name: &'a str }
     0x1b TypeSpecId => TypeSpec<'a> { signature: &'a [u8] }
     /// The target of a P/Invoke.
-    0x1c ImplMapId => ImplMap<'a> { flags: PInvokeFlags, member: MemberForwarded, name: &'a str, library: ModuleRefId }
+    0x1c ImplMapId => ImplMap<'a> { flags: u16, member: MemberForwarded, name: &'a str, library: ModuleRefId }
     0x1d FieldRvaId => FieldRva { rva: u32, field: FieldId }
     0x1e EncLogId => EncLog { token: u32, operation: u32 }
     0x1f EncMapId => EncMap { token: u32 }

@@ -16,7 +16,7 @@ fn framework(file: &str) -> PathBuf {
 fn all_of_the_core_library_reads() {
     let module = Module::open(&framework("System.Private.CoreLib.dll")).unwrap();
     assert_eq!(module.assembly().unwrap().name, "System.Private.CoreLib");
-    assert!(module.is_ready_to_run() && !module.is_reference_assembly().unwrap());
+    assert!(!module.is_reference_assembly().unwrap());
     let walk = Walk::of(&module);
     assert!(walk.errors.is_empty() && walk.bodies > 30_000, "{} bodies, {:#?}", walk.bodies, walk.errors);
 }

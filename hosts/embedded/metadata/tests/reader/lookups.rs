@@ -66,7 +66,8 @@ fn constants_data_imports_and_attributes_are_decoded() {
     assert_eq!(module.field_data(mapped, 5).unwrap().unwrap(), [3, 1, 4, 1, 5]);
     assert!(module.field_data(mapped, 1 << 20).is_err());
 
-    let import = module.impl_map(method(&module, "Pid").id).unwrap().unwrap();
+    let import = module.get(ImplMapId(1)).unwrap();
+    assert_eq!(import.member, method(&module, "Pid").id.into());
     assert_eq!((module.get(import.library).unwrap().name, import.name), ("libc", "getpid"));
 
     let note = module.find_attribute(method(&module, "Shapes").id, TypeName::new("Zoo", "NoteAttribute")).unwrap();

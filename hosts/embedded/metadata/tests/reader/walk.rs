@@ -39,7 +39,7 @@ impl Walk {
         macro_rules! only_decode {
             ($($id:ty),*) => { $(walk.each::<$id>(module, |_, _| Ok(()));)* };
         }
-        only_decode!(ModuleDefId, TypeRefId, ParamId, FieldMarshalId, DeclSecurityId, EventMapId, EventId);
+        only_decode!(ModuleDefId, TypeRefId, ParamId, FieldMarshalId, DeclSecurityId, ImplMapId, EventMapId, EventId);
         only_decode!(PropertyMapId, PropertyId, MethodSemanticsId, ModuleRefId, AssemblyRefId, ManifestResourceId);
         walk
     }
@@ -59,7 +59,6 @@ impl Walk {
         module.method_owner(method.id)?;
         module.method_signature(method.signature)?;
         module.generic_params(method.id)?;
-        module.impl_map(method.id)?;
         let Some(body) = module.body(method.id)? else { return Ok(()) };
         self.bodies += 1;
         body.locals.map(|locals| module.local_types(locals)).transpose()?;
