@@ -9,7 +9,7 @@ use metadata::{
     Primitive, ResolutionScope, Type, TypeDefId, TypeDefOrRef, TypeName, TypeRefId, Value,
 };
 
-use crate::definition::{Declaration, Definition};
+use crate::definition::{Declaration, Definition, MODULE_CLASS};
 use crate::lazy::{Cache, Lazy};
 use crate::memory::handle;
 use crate::methods::Member;
@@ -83,7 +83,7 @@ impl Assembly {
 
     /// `<Module>`, whose static constructor is the module initialiser.
     pub fn module_class(self) -> Result<Class> {
-        self.definition(TypeDefId(1))?.typical()?.load()
+        self.definition(MODULE_CLASS)?.typical()?.load()
     }
 
     /// A type that is not nested. A generic one comes as its definition.

@@ -13,6 +13,8 @@ use crate::memory::handle;
 use crate::types::{Kind, flag};
 use crate::{Assembly, Class, Error, Result, names};
 
+/// `<Module>`, which owns the global members.
+pub(crate) const MODULE_CLASS: TypeDefId = TypeDefId(1);
 const MAX_ANCESTORS: u32 = 1000;
 const VARIANCE: GenericParamFlags = GenericParamFlags::COVARIANT.union(GenericParamFlags::CONTRAVARIANT);
 
@@ -67,6 +69,9 @@ impl Definition {
             if parent.0.ancestors == MAX_ANCESTORS {
                 return invalid(format_args!("it has more than {MAX_ANCESTORS} ancestors"));
             }
+        } else if !is_interface && id != MODULE_CLASS && (row.namespace, row.name) != ("System", "Object") {
+            // It would lack the vtable slots that any object is taken to have.
+            return invalid(format_args!("it extends no class"));
         }
 
         let parameters: Box<[_]> = module.generic_params(id)?.iter().map(|parameter| parameter.flags).collect();
@@ -81,7 +86,7 @@ impl Definition {
             (flag::NULLABLE, system_name == "Nullable`1"),
             (flag::VARIANT, parameters.iter().any(|parameter| parameter.intersects(VARIANCE))),
             (flag::DELEGATE, extends("MulticastDelegate")),
-            (flag::ABSTRACT, row.flags.contains(TypeFlags::ABSTRACT)),
+            (flag::ABSTRACT, is_interface || row.flags.contains(TypeFlags::ABSTRACT)),
             (flag::SEALED, row.flags.contains(TypeFlags::SEALED)),
             (flag::BYREF_LIKE, is_value_type && module.has_attribute(id, byref_like)?),
         ];

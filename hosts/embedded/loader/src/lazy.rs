@@ -4,7 +4,7 @@
 //! So loading cannot deadlock, and a cycle shows as one thread coming back to a fact that it has begun.
 
 use std::borrow::Borrow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 use std::hash::Hash;
 use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
@@ -15,9 +15,13 @@ use crate::{Error, Result};
 
 /// How many facts may wait for each other. It bounds the loader's use of the stack.
 const MAX_NESTING: usize = 200;
+/// How many facts one may need in all. A generic struct with two fields can double their number at each level.
+const MAX_STEPS: usize = 250_000;
 
 thread_local! {
     static BEGUN: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+    /// How many facts have been begun since the outermost of those.
+    static STEPS: Cell<usize> = const { Cell::new(0) };
 }
 
 pub(crate) struct Lazy<T>(OnceLock<T>);
@@ -55,6 +59,10 @@ impl Begun {
         }
         if depth == MAX_NESTING {
             return Err(Error::type_load(subject, format_args!("more than {MAX_NESTING} types wait for each other")));
+        }
+        STEPS.set(if depth == 0 { 0 } else { STEPS.get() + 1 });
+        if STEPS.get() > MAX_STEPS {
+            return Err(Error::type_load(subject, format_args!("loading has taken more than {MAX_STEPS} steps")));
         }
         BEGUN.with_borrow_mut(|begun| begun.push(fact));
         Ok(Self)

@@ -72,8 +72,9 @@ impl Site {
     pub fn resolve(self, ty: &Type) -> Result<Class> {
         let loader = self.owner.loader();
         let argument = |arguments: &[Class], number: u32| {
-            let missing =
-                || self.assembly.damaged(format_args!("a signature names the type parameter {number}, of fewer"));
+            let missing = || {
+                self.assembly.damaged(format_args!("a signature names the type parameter {number}, which is not there"))
+            };
             arguments.get(number as usize).copied().ok_or_else(missing)
         };
         match ty {
@@ -175,6 +176,12 @@ impl Site {
             Some(Operand::MethodSpec(id)) => {
                 let member = self.member(self.module().get(id)?.method)?;
                 let arguments = self.resolve_all(&self.module().method_spec_arguments(id)?)?;
+                let (wanted, given) = (member.declaration.signature()?.generic_count as usize, arguments.len());
+                if wanted != given {
+                    let name = member.declaration.name;
+                    let cause = format_args!("the method '{name}' takes {wanted} type arguments and is given {given}");
+                    return Err(self.assembly.damaged(cause));
+                }
                 member.instantiate(&arguments)
             }
             Some(Operand::MemberRef(id)) => {

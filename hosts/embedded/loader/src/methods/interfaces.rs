@@ -63,7 +63,7 @@ fn mapped_by(class: Class, method: Member, fit: Fit) -> Result<Option<Member>> {
             continue;
         }
         // An inherited method serves only where no parent has had its say.
-        let is_inherited = class.base()?.map_or(Ok(&[][..]), Class::interfaces)?.contains(&exact);
+        let is_inherited = class.inherited_interfaces()?.contains(&exact);
         let signature = method.declaration.signature()?;
         for owner in definition.typical()?.lineage().take(if is_inherited { 1 } else { usize::MAX }) {
             let owner = owner?;

@@ -9,7 +9,9 @@ use crate::{Error, Result};
 
 const CACHE_BITS: u32 = 10;
 /// Variance can lead from each question to a larger one.
-const MAX_QUESTIONS: usize = 256;
+const MAX_OPEN_QUESTIONS: usize = 256;
+/// It can also lead from each to several.
+const MAX_QUESTIONS: usize = 100_000;
 
 /// Each entry has the numbers of two types, and in its lowest bit the answer.
 pub(crate) struct CastCache(Box<[AtomicU64]>);
@@ -44,21 +46,26 @@ pub(crate) fn is_variant_of(from: Class, to: Class) -> Result<bool> {
     Questions::default().is_variant_of(from, to)
 }
 
-/// Those that are still open. One that comes up again has the answer no.
 #[derive(Default)]
-struct Questions(Vec<(Class, Class)>);
+struct Questions {
+    /// One that comes up again while it is open has the answer no.
+    open: Vec<(Class, Class)>,
+    asked: usize,
+}
 
 impl Questions {
     fn is_assignable(&mut self, from: Class, to: Class) -> Result<bool> {
-        if from == to || self.0.contains(&(from, to)) {
+        if from == to || self.open.contains(&(from, to)) {
             return Ok(from == to);
         }
-        if self.0.len() == MAX_QUESTIONS {
-            return Err(Error::type_load(self.0[0].0, "its variance expands without end"));
+        self.asked += 1;
+        if self.open.len() == MAX_OPEN_QUESTIONS || self.asked > MAX_QUESTIONS {
+            let (first, _) = self.open.first().copied().unwrap_or((from, to));
+            return Err(Error::type_load(first, "its variance makes a cast too hard to decide"));
         }
-        self.0.push((from, to));
+        self.open.push((from, to));
         let answer = self.decide(from, to);
-        self.0.pop();
+        self.open.pop();
         answer
     }
 

@@ -1,6 +1,7 @@
 //! A type's exact parent and interfaces. They need only be handles, which is why `class A : B<A>` loads.
 
 use metadata::Primitive;
+use rustc_hash::FxHashSet;
 
 use super::{Class, Kind};
 use crate::definition::Definition;
@@ -38,25 +39,29 @@ impl Class {
         self.lineage().find(|class| class.as_ref().ok().is_none_or(is_wanted)).transpose()
     }
 
+    pub(crate) fn inherited_interfaces(self) -> Result<&'static [Class]> {
+        self.base()?.map_or(Ok(&[]), Class::interfaces)
+    }
+
     /// All that it implements, those of its parent first.
     pub(crate) fn interfaces(self) -> Result<&'static [Class]> {
         let compute = || {
-            let mut all = self.base()?.map_or(Ok(&[][..]), Class::interfaces)?.to_vec();
+            let mut all = InterfaceList::new(self, self.inherited_interfaces()?);
             match self.kind() {
                 Kind::Named(definition, arguments) => {
                     for interface in definition.declared_interfaces()? {
-                        add(&mut all, interface.substitute(arguments)?, self)?;
+                        all.add(interface.substitute(arguments)?)?;
                     }
                 }
                 Kind::Vector(element) if element.can_be_argument() => {
                     for name in ["IList`1", "IReadOnlyList`1"] {
                         let list = self.loader().core().definition_named("System.Collections.Generic", name)?;
-                        add_with_bases(&mut all, list.instantiate(&[element])?, self)?;
+                        all.add_with_bases(list.instantiate(&[element])?)?;
                     }
                 }
                 _ => {}
             }
-            Ok(all.into())
+            Ok(all.in_order.into())
         };
         self.0.interfaces.get(self, compute).map(|all| &**all)
     }
@@ -66,31 +71,45 @@ impl Definition {
     /// Those that it lists and those that they extend, in terms of its own parameters.
     pub fn declared_interfaces(self) -> Result<&'static [Class]> {
         let compute = || {
-            let (typical, mut all) = (self.typical()?, Vec::new());
+            let typical = self.typical()?;
+            let mut all = InterfaceList::new(typical, &[]);
             for listed in self.module().interfaces(self.0.id) {
                 let interface = Site::of_class(typical).class_of(listed?)?;
                 if !interface.is_interface() {
                     return Err(Error::type_load(self, format_args!("it implements '{interface}', which is a class")));
                 }
-                add_with_bases(&mut all, interface, typical)?;
+                all.add_with_bases(interface)?;
             }
-            Ok(all.into())
+            Ok(all.in_order.into())
         };
         self.0.interfaces.get(self, compute).map(|all| &**all)
     }
 }
 
-fn add_with_bases(all: &mut Vec<Class>, interface: Class, owner: Class) -> Result<()> {
-    add(all, interface, owner)?;
-    interface.interfaces()?.iter().try_for_each(|&base| add(all, base, owner))
+/// Holds each once.
+struct InterfaceList {
+    owner: Class,
+    in_order: Vec<Class>,
+    seen: FxHashSet<Class>,
 }
 
-fn add(all: &mut Vec<Class>, interface: Class, owner: Class) -> Result<()> {
-    if !all.contains(&interface) {
-        all.push(interface);
+impl InterfaceList {
+    fn new(owner: Class, inherited: &[Class]) -> Self {
+        Self { owner, in_order: inherited.to_vec(), seen: inherited.iter().copied().collect() }
     }
-    if all.len() > MAX_INTERFACES {
-        return Err(Error::type_load(owner, format_args!("it has more than {MAX_INTERFACES} interfaces")));
+
+    fn add_with_bases(&mut self, interface: Class) -> Result<()> {
+        self.add(interface)?;
+        interface.interfaces()?.iter().try_for_each(|&base| self.add(base))
     }
-    Ok(())
+
+    fn add(&mut self, interface: Class) -> Result<()> {
+        if self.seen.insert(interface) {
+            self.in_order.push(interface);
+        }
+        if self.in_order.len() > MAX_INTERFACES {
+            return Err(Error::type_load(self.owner, format_args!("it has more than {MAX_INTERFACES} interfaces")));
+        }
+        Ok(())
+    }
 }

@@ -14,6 +14,8 @@ use crate::{Error, Result};
 
 /// For one object or struct, and for the statics of one class.
 pub(crate) const MAX_BYTES: u32 = 1 << 26;
+/// Only fields that overlap can come to more.
+const MAX_POINTERS: usize = (MAX_BYTES / WORD) as usize;
 
 /// Offsets are from an object's reference, or from the start of a struct. Each list of them is in order.
 #[derive(Debug, Default)]
@@ -129,7 +131,10 @@ impl Layout {
 
         let copies = if is_struct && fields.len() == 1 { inline_array_length(definition)? } else { 1 };
         let start = if is_explicit { layout.size.next_multiple_of(WORD) } else { layout.size };
-        let too_large = || Error::type_load(class, format_args!("it has more than {MAX_BYTES} bytes"));
+        let checked_size = |end: u64| {
+            let size = u32::try_from(end).ok().filter(|&size| size <= MAX_BYTES);
+            size.ok_or_else(|| Error::type_load(class, format_args!("it has more than {MAX_BYTES} bytes")))
+        };
         for (field, extent) in &mut fields {
             let is_packed = packing != 0 && !extent.is_traced();
             let alignment = if is_packed { extent.alignment.min(packing) } else { extent.alignment };
@@ -139,20 +144,21 @@ impl Layout {
                 None => layout.size.next_multiple_of(alignment).into(),
             };
             let stride = if copies > 1 { extent.size.next_multiple_of(alignment) } else { extent.size };
-            let end = offset + u64::from(stride) * u64::from(copies);
-            layout.size =
-                layout.size.max(u32::try_from(end).ok().filter(|&end| end <= MAX_BYTES).ok_or_else(too_large)?);
+            layout.size = layout.size.max(checked_size(offset + u64::from(stride) * u64::from(copies))?);
             layout.alignment = layout.alignment.max(alignment);
             field.offset = offset as u32;
             let is_detailed = is_struct && layout.size <= StructLayout::MAX_DETAILED_BYTES;
             let noted_copies = if is_detailed || extent.is_traced() { copies } else { 1 };
             (0..noted_copies).for_each(|copy| layout.note(field.ty, extent, field.offset + copy * stride, is_detailed));
-        }
-        if least_size > MAX_BYTES {
-            return Err(too_large());
+            if layout.references.len() + layout.byrefs.len() > MAX_POINTERS {
+                return Err(Error::type_load(
+                    class,
+                    format_args!("its fields have more than {MAX_POINTERS} references"),
+                ));
+            }
         }
         layout.has_significant_padding |= is_explicit || least_size != 0;
-        layout.size = layout.size.max(start + least_size);
+        layout.size = layout.size.max(checked_size(u64::from(start) + u64::from(least_size))?);
         let is_traced = !layout.references.is_empty() || !layout.byrefs.is_empty();
         if is_struct && (is_traced || least_size == 0 && !class.has(flag::NULLABLE)) {
             layout.size = layout.size.max(1).next_multiple_of(layout.alignment);
@@ -198,12 +204,13 @@ impl Layout {
     /// The offset of a reference or byref that the collector could not trust.
     fn unsafe_pointer(&self, fields: &[(Placed, Extent)]) -> Option<u32> {
         let check = |offsets: &[u32], own: fn(&Extent) -> &[u32]| {
-            let clashes = |offset: u32, (field, extent): &(Placed, Extent)| {
-                let overlaps = field.offset < offset + WORD && offset < field.offset + extent.size;
-                overlaps && own(extent).binary_search(&offset.wrapping_sub(field.offset)).is_err()
+            // Each of these offsets that a field touches must be one of its own.
+            let clash = |(field, extent): &(Placed, Extent)| {
+                let from_field = &offsets[offsets.partition_point(|&offset| offset + WORD <= field.offset)..];
+                let mut touched = from_field.iter().copied().take_while(|&offset| offset < field.offset + extent.size);
+                touched.find(|offset| own(extent).binary_search(&offset.wrapping_sub(field.offset)).is_err())
             };
-            let is_unsafe = |&offset: &u32| offset % WORD != 0 || fields.iter().any(|field| clashes(offset, field));
-            offsets.iter().copied().find(is_unsafe)
+            offsets.iter().copied().find(|offset| offset % WORD != 0).or_else(|| fields.iter().find_map(clash))
         };
         check(&self.references, |extent| extent.references).or_else(|| check(&self.byrefs, |extent| extent.byrefs))
     }

@@ -1,6 +1,7 @@
 //! Canonical forms: instantiations that have the same one have the same layout, and run the same code.
 
 use metadata::Primitive;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Class, Kind};
@@ -32,16 +33,29 @@ impl Class {
 
     /// Puts arguments in the place of the parameters of the one definition that it is written in terms of.
     pub(crate) fn substitute(self, arguments: &[Class]) -> Result<Class> {
+        self.substitute_once(arguments, &mut FxHashMap::default())
+    }
+
+    /// `done` has the parts met so far. In a nest of `Pair<T, T>` there are exponentially many ways to each.
+    fn substitute_once(self, arguments: &[Class], done: &mut FxHashMap<Class, Class>) -> Result<Class> {
         match self.kind() {
             _ if !self.is_open() => Ok(self),
             Kind::Parameter(_, number) => Ok(arguments.get(number as usize).copied().unwrap_or(self)),
-            _ => self.map_parts(|part| part.substitute(arguments)),
+            _ if let Some(&known) = done.get(&self) => Ok(known),
+            _ => {
+                let substituted = self.map_parts(|part| part.substitute_once(arguments, done))?;
+                done.insert(self, substituted);
+                Ok(substituted)
+            }
         }
     }
 
-    fn map_parts(self, map: impl Fn(Class) -> Result<Class>) -> Result<Class> {
+    fn map_parts(self, mut map: impl FnMut(Class) -> Result<Class>) -> Result<Class> {
         let kind = self.kind();
-        let parts: SmallVec<[Class; 4]> = kind.parts().iter().copied().map(map).collect::<Result<_>>()?;
+        let mut parts = SmallVec::<[Class; 4]>::from_slice(kind.parts());
+        for part in &mut parts {
+            *part = map(*part)?;
+        }
         Class::of(self.loader(), kind.with_parts(&parts))
     }
 }
@@ -53,15 +67,24 @@ fn is_integer(primitive: Primitive) -> bool {
 
 /// Whether some instantiation of shared code could make the two one type.
 pub(crate) fn may_be_equal(first: Class, second: Class) -> bool {
-    match (first.kind(), second.kind()) {
-        _ if first == second => true,
-        (Kind::AnyReference, _) | (_, Kind::AnyReference) => first.is_reference() && second.is_reference(),
-        (Kind::AnyInteger(_), _) | (_, Kind::AnyInteger(_)) => first.primitive() == second.primitive(),
-        (one, other) => {
-            (first.is_shared() || second.is_shared())
-                && one.parts().len() == other.parts().len()
-                && one.with_parts(other.parts()) == other
-                && one.parts().iter().zip(other.parts()).all(|(&one, &other)| may_be_equal(one, other))
+    let (mut pending, mut seen) = (vec![(first, second)], FxHashSet::default());
+    while let Some((first, second)) = pending.pop() {
+        if first == second || !seen.insert((first, second)) {
+            continue;
+        }
+        let agree = match (first.kind(), second.kind()) {
+            (Kind::AnyReference, _) | (_, Kind::AnyReference) => first.is_reference() && second.is_reference(),
+            (Kind::AnyInteger(_), _) | (_, Kind::AnyInteger(_)) => first.primitive() == second.primitive(),
+            (one, other) => {
+                pending.extend(one.parts().iter().copied().zip(other.parts().iter().copied()));
+                (first.is_shared() || second.is_shared())
+                    && one.parts().len() == other.parts().len()
+                    && one.with_parts(other.parts()) == other
+            }
+        };
+        if !agree {
+            return false;
         }
     }
+    true
 }

@@ -4,6 +4,7 @@ mod dispatch;
 mod errors;
 mod generics;
 mod layouts;
+mod limits;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;

@@ -116,7 +116,8 @@ impl Metadata {
     /// The row whose list, in this column, holds the member.
     pub(crate) fn list_owner<I: RowId, Member: RowId>(&self, column: usize, member: Member) -> Result<I> {
         let row = self.check(member)?.row();
-        match self.partition_point::<I>(column, |first| first <= row) - 1 {
+        // A list that starts at 0 is an empty one at the end of the table.
+        match self.partition_point::<I>(column, |first| (1..=row).contains(&first)) - 1 {
             0 => Err(self.damaged(format_args!("row {row} of the {} table has no owner", Member::NAME))),
             owner => Ok(I::new(owner)),
         }
