@@ -364,8 +364,9 @@ impl<'a> Prover<'a> {
         }
         match self.defs.of(value).cloned() {
             Some(Op::Binary(BinaryOp::Add, base, step)) => match self.function.constant_of(step) {
-                Some(step @ ..0) => {
-                    self.is_below(base, limit, 0, at) && self.range_at(base, at).low + step >= Range::FULL.low
+                Some(step @ ..=0) => {
+                    self.is_below(base, limit, (margin + step).max(0), at)
+                        && self.range_at(base, at).low + step >= Range::FULL.low
                 }
                 Some(1) => margin == 0 && self.is_below(base, limit, 1, at),
                 _ => false,
