@@ -1,6 +1,6 @@
 //! IL that is invalid, huge, or past a limit.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use xtask::Source;
@@ -35,29 +35,54 @@ fn invalid_methods_are_declined_with_their_cause(host: &str) {
     assert_eq!(report.skipped.iter().filter(is_invalid).count(), INVALID_METHODS, "{}", report.text);
 }
 
+/// A program that prints what `Big` gives for the array `{ 1, 1 }`.
+fn program_with(locals: usize, body: &str) -> PathBuf {
+    let declared = (0..locals).map(|local| format!("int32 v{local}")).collect::<Vec<_>>().join(", ");
+    let text = format!(
+        ".assembly extern mscorlib {{ .ver 4:0:0:0 }} .assembly Large {{ }} .class Program extends [mscorlib]System.Object {{
+        .method static int32 Big(int32[] ones) {{ .maxstack 8 .locals init ({declared})\n {body} ret }}
+        .method static void Main() {{ .entrypoint .maxstack 8
+        ldc.i4.2 newarr [mscorlib]System.Int32 dup ldc.i4.0 ldc.i4.1 stelem.i4 dup ldc.i4.1 ldc.i4.1 stelem.i4
+        call int32 Program::Big(int32[]) call void [mscorlib]System.Console::WriteLine(int32) ret }} }}"
+    );
+    SDK.compile("Large", &[Source { name: "Large.il".to_owned(), text }]).unwrap()
+}
+
+/// Adds 1 to the local, in a way that can throw.
+fn increment(local: usize) -> String {
+    format!("ldloc {local} ldarg.0 ldloc {local} ldc.i4.1 and ldelem.i4 add stloc {local}\n")
+}
+
 /// `Big` has so many trys, each of which adds 1 to so many of its locals in turn. It gives the sum of them all.
 fn large_program(locals: usize, trys: usize, additions: usize) -> PathBuf {
-    let declared: Vec<String> = (0..locals).map(|local| format!("int32 v{local}")).collect();
-    let mut text = format!(
-        ".assembly extern mscorlib {{ .ver 4:0:0:0 }} .assembly Large {{ }} .class Program extends [mscorlib]System.Object {{
-         .method static int32 Big(int32[] ones) {{ .maxstack 8 .locals init ({})\n",
-        declared.join(", ")
-    );
+    let mut text = String::new();
     for number in 0..trys {
-        let add =
-            |turn: usize| format!("ldloc {0} ldarg.0 ldloc {0} ldc.i4.1 and ldelem.i4 add stloc {0}\n", turn % locals);
-        let body: String = (number * additions..).take(additions).map(add).collect();
+        let body: String = (number * additions..).take(additions).map(|turn| increment(turn % locals)).collect();
         text += &format!(
             "nop .try {{ {body} leave E{number} }} catch [mscorlib]System.Exception {{ pop leave E{number} }} E{number}: nop\n"
         );
     }
     text += "ldc.i4.0\n";
     text.extend((0..locals).map(|local| format!("ldloc {local} add\n")));
-    text += "ret }
-        .method static void Main() { .entrypoint .maxstack 8
-        ldc.i4.2 newarr [mscorlib]System.Int32 dup ldc.i4.0 ldc.i4.1 stelem.i4 dup ldc.i4.1 ldc.i4.1 stelem.i4
-        call int32 Program::Big(int32[]) call void [mscorlib]System.Console::WriteLine(int32) ret } }";
-    SDK.compile("Large", &[Source { name: "Large.il".to_owned(), text }]).unwrap()
+    program_with(locals, &text)
+}
+
+/// Each loop runs once and adds 1.
+fn nested_loops(depth: usize) -> PathBuf {
+    let heads = (0..depth).map(|level| format!("L{level}: {}", increment(0)));
+    let latches = (0..depth).rev().map(|level| format!("ldloc.0 ldc.i4 {level} blt L{level}\n"));
+    program_with(1, &(heads.chain(latches).collect::<String>() + "ldloc.0"))
+}
+
+/// Runs it on the embedded runtime, and gives its output and the log's last word on `Big`.
+fn run_big(program: &Path) -> (String, jit::log::LogLine) {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let output = succeeds(within_limits().args(["run", "--host", "embedded"]).arg(program).env("THRU_LOG", log.path()));
+    (output, jit::log::Log::read(log.path()).unwrap().into_iter().rfind(|line| line.method.contains(":Big(")).unwrap())
+}
+
+fn is_compiled(line: &jit::log::LogLine) -> bool {
+    line.tier == "jit" && matches!(line.outcome, jit::log::Outcome::Compiled { .. })
 }
 
 fn within_limits() -> Command {
@@ -69,15 +94,30 @@ fn within_limits() -> Command {
 #[test]
 #[ignore = "takes a minute in a debug build: .ci/full runs it"]
 fn a_megabyte_of_il_compiles_within_bounds_of_time_and_memory() {
-    let log = tempfile::NamedTempFile::new().unwrap();
-    let mut thru = within_limits();
-    thru.args(["run", "--host", "embedded"]).arg(large_program(5000, 300, 200)).env("THRU_LOG", log.path());
-    assert_eq!(succeeds(&mut thru), "60000\n");
-    let big = jit::log::Log::read(log.path()).unwrap().into_iter().find(|line| line.method.contains(":Big(")).unwrap();
-    assert!(
-        big.il_bytes > 1_000_000 && big.tier == "jit" && matches!(big.outcome, jit::log::Outcome::Compiled { .. }),
-        "{big:?}"
-    );
+    let (output, big) = run_big(&large_program(5000, 300, 200));
+    assert_eq!(output, "60000\n");
+    assert!(big.il_bytes > 1_000_000 && is_compiled(&big), "{big:?}");
+}
+
+#[test]
+fn loops_compile_up_to_their_limit_of_depth() {
+    let (output, big) = run_big(&nested_loops(256));
+    assert!(output == "256\n" && is_compiled(&big), "{output} {big:?}");
+    let too_deep = nested_loops(3000);
+    assert_has(&succeeds(jitdiff("embedded").arg(&too_deep)), &["1 over a limit: loops nest more than 256 deep"]);
+    assert_eq!(run_big(&too_deep).0, "3000\n");
+}
+
+#[test]
+fn a_thousand_filters_that_write_a_local_compile() {
+    let one_try = |number| {
+        format!(
+            "nop .try {{ ldnull throw }} filter {{ pop {} ldc.i4.1 endfilter }} {{ pop leave E{number} }} E{number}: nop\n",
+            increment(0)
+        )
+    };
+    let (output, big) = run_big(&program_with(1, &((0..1000).map(one_try).collect::<String>() + "ldloc.0")));
+    assert!(output == "1000\n" && is_compiled(&big), "{output} {big:?}");
 }
 
 #[test]
