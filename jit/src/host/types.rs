@@ -40,9 +40,7 @@ pub struct StructLayout {
     pub is_vector: bool,
     /// It never travels in registers: it has such a vector among its fields, at any depth, or the host's own rules
     /// keep it in memory.
-    pub contains_vector: bool,
-    /// The compiler does not read it, so it may be empty.
-    pub name: String,
+    pub stays_in_memory: bool,
 }
 
 impl StructLayout {

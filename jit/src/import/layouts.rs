@@ -87,7 +87,7 @@ impl Layouts {
             fields.filter_map(|field| Some(Field { offset: field.offset, access: access(field.ty).ok()? })).collect();
         fields.sort_by_key(|field| field.offset);
         let is_partial = given.size > crate::host::StructLayout::MAX_DETAILED_BYTES;
-        let in_memory = given.is_vector || given.contains_vector || is_partial;
+        let in_memory = given.is_vector || given.stays_in_memory || is_partial;
         let opaque = given.has_significant_padding || in_memory;
         let layout = Layout { size: given.size, align: given.alignment, fields, opaque, in_memory };
         let known = ClassLayout { layout: function.layouts.push(layout), is_vector: given.is_vector };

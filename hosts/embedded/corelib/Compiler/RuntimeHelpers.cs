@@ -40,7 +40,7 @@ public static unsafe class RuntimeHelpers
         return Native.NewObject((type.NullableValueType ?? type).Info);
     }
 
-    /// <summary>The margin is wide because the compiler runs on the stack of the thread that needs the code.</summary>
+    /// <summary>The margin is wide because the loader runs on the stack of the thread that needs a type.</summary>
     public static bool TryEnsureSufficientExecutionStack() => Native.StackRoom() >= 512 * 1024;
 
     public static void EnsureSufficientExecutionStack()

@@ -51,7 +51,7 @@ fn flatten(ee: Ee, class: Class, layout: &mut StructLayout) -> Result<bool> {
             layout.has_significant_padding |= node.has_significant_padding != 0;
             layout.fields.extend(types::primitive(node.cor_type).map(|ty| LayoutField { offset, ty }));
             if let Some(simd) = node.simd_class.non_null().filter(|_| index > 0) {
-                layout.contains_vector |= is_vector(ee, simd)?;
+                layout.stays_in_memory |= is_vector(ee, simd)?;
                 pending.push((simd, offset));
             }
         }
@@ -74,7 +74,7 @@ fn references(ee: Ee, class: Class) -> Result<Vec<LayoutField>> {
 /// to its answer, this describes the struct as opaque bytes with one field in each eightbyte that does.
 fn agree_with(passing: &StructPassing, layout: &mut StructLayout) -> Result<()> {
     if passing.in_registers == 0 {
-        layout.contains_vector = true;
+        layout.stays_in_memory = true;
         return Ok(());
     }
     if u32::from(passing.eightbyte_count) != layout.size.div_ceil(8) {

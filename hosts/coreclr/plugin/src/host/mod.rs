@@ -200,9 +200,7 @@ impl Host for CoreClr<'_> {
     }
 
     fn struct_layout(&self, class: ClassHandle) -> Result<StructLayout> {
-        let class = Class(class.0);
-        let name = self.linker.name(|ee| crate::names::class(ee, class))?;
-        Ok(StructLayout { name, ..layout::of(self.ee, class)? })
+        layout::of(self.ee, Class(class.0))
     }
 
     fn class_traits(&self, class: ClassHandle) -> Result<ClassTraits> {

@@ -185,7 +185,7 @@ impl Host for Compilation {
 
     fn struct_layout(&self, class: ClassHandle) -> host::Result<StructLayout> {
         let class = Class::from_jit(class);
-        self.answer(|| Ok(class.layout()?.for_compiler(self.symbols.name(listed(class)))))
+        self.answer(|| Ok(class.layout()?.for_compiler()))
     }
 
     fn class_traits(&self, class: ClassHandle) -> host::Result<ClassTraits> {

@@ -219,7 +219,7 @@ impl Layout {
         self.fields.binary_search_by_key(&id.0, |field| field.id.0).ok().map(|index| self.fields[index])
     }
 
-    pub fn for_compiler(&self, name: String) -> StructLayout {
+    pub fn for_compiler(&self) -> StructLayout {
         let is_detailed = self.size <= StructLayout::MAX_DETAILED_BYTES;
         let typed = |ty| move |&offset: &u32| LayoutField { offset, ty };
         let traced = self.references.iter().map(typed(IlType::Ref)).chain(self.byrefs.iter().map(typed(IlType::ByRef)));
@@ -227,7 +227,7 @@ impl Layout {
         fields.sort_by_key(|field| field.offset);
         let Self { size, alignment, is_vector, contains_vector, .. } = *self;
         let has_significant_padding = self.has_significant_padding || !is_detailed;
-        StructLayout { size, alignment, fields, has_significant_padding, is_vector, contains_vector, name }
+        StructLayout { size, alignment, fields, has_significant_padding, is_vector, stays_in_memory: contains_vector }
     }
 }
 
