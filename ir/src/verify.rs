@@ -86,7 +86,8 @@ fn test(function: &Function, test: Test) -> bool {
 }
 
 fn address(function: &Function, address: Address) -> bool {
-    let index_fits = address.index.is_none_or(|index| matches!(function.type_of(index), Type::I32 | Type::I64));
+    let index_fits =
+        address.index.is_none_or(|index| function.fits(index, Type::I32) || function.fits(index, Type::I64));
     function.type_of(address.base).is_pointer_sized() && index_fits && matches!(address.scale, 1 | 2 | 4 | 8)
 }
 
@@ -128,7 +129,7 @@ fn binary(op: BinaryOp, left: Type, right: Type, to: Type) -> bool {
         BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div if to.is_float() => left == to && right == to,
         _ if to.is_float() => false,
         _ if op.is_shift() => alike(left, to) && right == Type::I32,
-        BinaryOp::MulHigh | BinaryOp::MulHighUnsigned => [left, right, to] == [Type::I64; 3],
+        BinaryOp::MulHigh | BinaryOp::MulHighUnsigned => to == Type::I64 && alike(left, to) && alike(right, to),
         _ => alike(left, to) && alike(right, to),
     }
 }
@@ -164,9 +165,10 @@ fn types(function: &Function, inst: &Inst) -> Verdict {
         }
         (Op::Fence | Op::KeepAlive(_), None) | (Op::ExceptionObject, Some(Type::Ref)) => true,
         (Op::Incoming(_) | Op::CallResult(_), Some(_)) => true,
-        (&Op::StackAlloc { bytes, .. }, Some(Type::I64)) => ty(bytes) == Type::I64,
+        (&Op::StackAlloc { bytes, .. }, Some(Type::I64)) => function.fits(bytes, Type::I64),
         (&Op::Bump { class, bytes, length, .. }, Some(Type::Ref)) => {
-            [class, bytes].map(ty) == [Type::I64; 2] && length.is_none_or(|length| ty(length) == Type::I32)
+            [class, bytes].iter().all(|&value| function.fits(value, Type::I64))
+                && length.is_none_or(|length| ty(length) == Type::I32)
         }
         (Op::Call(c), to) => call(function, c) && (to.is_none() || c.struct_result.is_none()),
         (&Op::Param(index), Some(to)) => function.signature.params.get(index as usize) == Some(&ParamType::Scalar(to)),

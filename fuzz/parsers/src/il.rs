@@ -80,3 +80,12 @@ pub fn compile(input: &[u8]) {
         assert_ne!(decline.kind, DeclineKind::Bug, "{decline}");
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_constant_reference_can_be_an_index() {
+        // ldarg.1 ldloc.2 ldelem.i4 ret, where the local is still null.
+        super::compile(&[3, 0, 0x03, 0x08, 0x94, 0x2a]);
+    }
+}
