@@ -66,4 +66,6 @@ pub struct Stress {
     pub spill: bool,
     /// Run every checker after each phase.
     pub verify: bool,
+    /// Clone no finally, so that the normal path calls its funclet.
+    pub funclets: bool,
 }

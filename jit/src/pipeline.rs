@@ -35,7 +35,7 @@ const PHASES: &[Phase] = &[
     phase("place-arguments", |function, options| abi::place(function, Target::of(options).convention)),
     phase("promote-structs", |function, _| opt::promote_structs(function)),
     phase("expose-filter-writes", |function, _| eh::expose_filter_writes(function)),
-    phase("clone-finallys", |function, _| eh::clone_finallys(function)),
+    phase("clone-finallys", |function, _| eh::clone_finallys(function)).when(|options| !options.stress.funclets),
     phase("simplify-flow", |function, _| _ = opt::simplify_flow(function)),
     phase("thread-jumps", |function, _| opt::thread_jumps(function)),
     phase("invert-and-peel-loops", |function, _| opt::invert_and_peel_loops(function)),

@@ -46,6 +46,7 @@ const STRESS_FLAGS: &[(&str, Flag)] = &[
     ("regs", |config| &mut config.stress.regs),
     ("spill", |config| &mut config.stress.spill),
     ("verify", |config| &mut config.stress.verify),
+    ("funclets", |config| &mut config.stress.funclets),
     ("gc", |config| &mut config.stress_gc),
 ];
 
@@ -110,7 +111,7 @@ pub const SWITCHES: &[Switch] = &[
     Switch {
         name: "THRU_STRESS",
         default: "",
-        help: "`regs` allocates from few registers, `spill` gives each up early, and `verify` runs every checker after each phase. With `gc` the embedded runtime collects at each allocation and verifies the heap",
+        help: "`regs` allocates from few registers, `spill` gives each up early, `verify` runs every checker after each phase, and `funclets` clones no finally. With `gc` the embedded runtime collects at each allocation and verifies the heap",
         values: Values::ListOf(|| words(STRESS_FLAGS), |config, index| *STRESS_FLAGS[index].1(config) = true),
     },
     Switch {

@@ -22,7 +22,7 @@ fn the_table_states_the_real_defaults() {
 fn case_and_spaces_do_not_matter() {
     let config = parse(&["THRU_EH= OFF ", "THRU_STRESS=Regs , verify,", "THRU_METHODS= ALL", "THRU_LOG= A b"]);
     assert_eq!(config.options().eh, EhMode::Off);
-    assert_eq!(config.options().stress, Stress { regs: true, spill: false, verify: true });
+    assert_eq!(config.options().stress, Stress { regs: true, verify: true, ..Stress::default() });
     assert!(matches!(config.methods, MethodSelection::All));
     assert_eq!(config.log, Some(" A b".into()));
 }
