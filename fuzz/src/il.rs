@@ -115,12 +115,7 @@ impl Generator {
             }
             13 => code!["ldarg o ldfld int32 [Support]Node::Value"],
             14 => code![self.int(inner).rising(), "dup st", self.variable()],
-            15 => code![
-                self.int(inner).rising(),
-                "call int32 [Support]Support::",
-                self.dice.word("Called | Inlined | Unwinding | Recovering"),
-                "(int32)"
-            ],
+            15 => code![self.int(inner).rising(), self.call()],
             16 => code![self.int(inner).rising(), "ldftn int32 [Support]Support::Called(int32) calli int32(int32)"],
             17 => code![self.int(inner).rising(), "conv.r8 ", self.int(inner), "conv.r8 div ckfinite conv.i4"],
             // The first value stays on the stack while one way changes it.
@@ -129,7 +124,14 @@ impl Generator {
                 code![self.int(inner).rising(), self.branch(inner, &join), self.int(inner), "xor ", join, ":"]
             }
         };
-        code![expression.rising(), " "].or("ldarg p ")
+        code![expression, " "].or("ldarg p ")
+    }
+
+    fn call(&mut self) -> String {
+        let callee = self.dice.word("Called | Inlined | Unwinding | Recovering");
+        // RyuJIT lets a filter change a local that is already on the stack, unless a block ends in between.
+        let block_end = if callee == "Recovering" { format!("br {0} {0}: ", self.label()) } else { String::new() };
+        format!("{block_end}call int32 [Support]Support::{callee}(int32)")
     }
 
     fn branch(&mut self, depth: usize, to: &str) -> Code {
@@ -301,4 +303,20 @@ impl Exits {
 
 fn burn_fuel(when_empty: &str) -> String {
     format!("ldloc fuel ldc.i4.1 sub dup stloc fuel ldc.i4.0 ble {when_empty}\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    #[test]
+    fn no_simplification_joins_two_words() {
+        for body in (0..3).map(super::body) {
+            let text = format!("{body} ldarg p");
+            let words: HashSet<&str> = text.split_whitespace().collect();
+            for simpler in body.simplifications().iter().map(ToString::to_string) {
+                assert_eq!(simpler.split_whitespace().find(|word| !words.contains(word)), None);
+            }
+        }
+    }
 }

@@ -46,7 +46,12 @@ impl Generator {
             14 | 15 => code![
                 self.dice.word("o.Value | o.Next.Value | small.Link.Value | large.Link.Value | r | Cell | b.Length")
             ],
-            16 => code![self.dice.word("Called( | Called( | Unwinding( | Recovering("), self.int(inner).rising(), ")"],
+            // RyuJIT lets a filter change a local that is already on the stack, unless a block ends in between.
+            16 => code![
+                self.dice.word("Called( | Called( | Unwinding( | Recovering(fuel > 99 ? 0 : "),
+                self.int(inner).rising(),
+                ")"
+            ],
             17 | 18 => code![self.dice.word("Inlined( | Same("), self.int(inner).rising(), ")"],
             19 => code!["(", self.condition(inner), " ? ", self.int(inner).rising(), " : ", self.operand(inner), ")"],
             20 => code!["(int)", self.local().name, self.dice.word("++ | --")],
