@@ -37,6 +37,7 @@ struct Generator {
     statements_left: usize,
     /// A try with no call is where `lazy` stores in stubs only, and where what a filter writes stays in registers.
     is_call_free: bool,
+    is_in_filter: bool,
 }
 
 pub fn body(seed: u64) -> Code {
@@ -45,7 +46,7 @@ pub fn body(seed: u64) -> Code {
     let declared: String = (0..locals).map(|number| format!("{} v{number}, ", dice.word(TYPES))).collect();
     let statements_left = dice.pick(&[6, 12, 20, 32]);
     let is_call_free = dice.percent(25);
-    let mut generator = Generator { dice, locals, labels: 0, statements_left, is_call_free };
+    let mut generator = Generator { dice, locals, labels: 0, statements_left, is_call_free, is_in_filter: false };
     let exits = Exits { forward: vec!["leave done".to_owned()], backward: Vec::new() };
     code![
         format!(".maxstack 32\n.locals init ({declared}int64 wide, float32 real, int32 fuel)\nldc.i4 24 stloc fuel\n"),
@@ -114,7 +115,8 @@ impl Generator {
                 code![self.dice.word("ldarg a  | ldarg b "), self.int(inner).rising(), "ldc.i4 15 and ldelem.i4"]
             }
             13 => code!["ldarg o ldfld int32 [Support]Node::Value"],
-            14 => code![self.int(inner).rising(), "dup st", self.variable()],
+            // In a filter, RyuJIT makes a store before what is on the stack has thrown.
+            14 => code![self.int(inner).rising(), self.end_block_if(self.is_in_filter), "dup st", self.variable()],
             15 => code![self.int(inner).rising(), self.call()],
             16 => code![self.int(inner).rising(), "ldftn int32 [Support]Support::Called(int32) calli int32(int32)"],
             17 => code![self.int(inner).rising(), "conv.r8 ", self.int(inner), "conv.r8 div ckfinite conv.i4"],
@@ -129,9 +131,13 @@ impl Generator {
 
     fn call(&mut self) -> String {
         let callee = self.dice.word("Called | Inlined | Unwinding | Recovering");
-        // RyuJIT lets a filter change a local that is already on the stack, unless a block ends in between.
-        let block_end = if callee == "Recovering" { format!("br {0} {0}: ", self.label()) } else { String::new() };
-        format!("{block_end}call int32 [Support]Support::{callee}(int32)")
+        // RyuJIT lets a filter change a local that is already on the stack.
+        format!("{}call int32 [Support]Support::{callee}(int32)", self.end_block_if(callee == "Recovering"))
+    }
+
+    /// The end of a block makes the reference evaluate all that is on the stack.
+    fn end_block_if(&mut self, is_needed: bool) -> String {
+        if is_needed { format!("br {0} {0}: ", self.label()) } else { String::new() }
     }
 
     fn branch(&mut self, depth: usize, to: &str) -> Code {
@@ -280,7 +286,9 @@ impl Generator {
             (Code::default(), format!("catch {}", self.dice.word(CAUGHT)))
         } else {
             let first = self.dice.word(": pop ldc.i4.0  | : isinst [Support]Node ldnull cgt.un ");
+            self.is_in_filter = true;
             let test = code![&filter, first, self.simple().optional(), self.int(2), "xor ldc.i4.1 and endfilter\n"];
+            self.is_in_filter = false;
             (test, format!("filter {filter}"))
         };
         let clause = format!("{kind} handler {start} to {stop}");

@@ -52,8 +52,26 @@ static class Program
         catch (FormatException) when ((copy += 10) > 0) { return -copy; }
     }
 
+    [MethodImpl(NoInlining)]
+    static int Fail() => throw new FormatException();
+
+    // RyuJIT prints 7, as it makes the filter's store before its call.
+    [MethodImpl(NoInlining)]
+    static void StoreAfterAThrow(int value)
+    {
+        int seen = 0;
+        try
+        {
+            try { Fail(); }
+            finally { Console.WriteLine(seen); }
+        }
+        catch (FormatException) when (Fail() + (seen = value) > 0) { }
+    }
+
     static void Main()
     {
+        try { StoreAfterAThrow(7); }
+        catch (FormatException) { }
         foreach (bool throws in new[] { false, true })
             Console.WriteLine(ReadAfterTheCall(throws) + ", " + CopiedBeforeTheCall(throws, 2) + ", " + ReadBeforeTheCall(throws, 1));
     }
