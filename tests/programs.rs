@@ -107,6 +107,8 @@ const AARCH64_MAIN: &str = "aarch64_regs_gc";
 
 /// A collection at each allocation makes a slow test of these. One allocates millions of times, and one on a deep stack.
 const HEAVY_ALLOCATORS: &[&str] = &["gc_old_to_young", "tasks"];
+/// It keeps so many objects alive that a collection at each allocation takes minutes.
+const TOO_HEAVY_FOR_GC_STRESS: &str = "task_chains";
 
 fn collecting(thru: &mut Command) -> &mut Command {
     thru.env("THRU_STRESS", "gc")
@@ -144,6 +146,7 @@ fn shares(program: &Program, setting: &Setting) -> (Share, Share) {
         _ if setting.backend() == Backend::Cranelift && !cfg!(feature = "cranelift") => {
             (Share::Nothing, Share::Nothing)
         }
+        name if program.name == TOO_HEAVY_FOR_GC_STRESS && name.ends_with("_gc") => (Share::Nothing, Share::Nothing),
         AARCH64_MAIN if program.group == "library" => (Share::Nothing, ONE_MODE),
         "aarch64_jit" if program.group == "library" => (ONE_MODE, setting.slow),
         AARCH64_MAIN => (setting.quick, setting.slow),

@@ -55,13 +55,6 @@ static class Program
 
     static async Task<int> After(Task<int> earlier) => await earlier + 1;
 
-    static int Leaves(int depth)
-    {
-        if (depth == 0) return 1;
-        Task<int> left = Task.Run(() => Leaves(depth - 1)), right = Task.Run(() => Leaves(depth - 1));
-        return left.Result + right.Result;
-    }
-
     static async Task Main()
     {
         var pump = new Pump();
@@ -77,19 +70,6 @@ static class Program
         for (int i = 0; i < 300; i++) chain = After(chain);
         start.SetResult(0);
         Show(chain.IsCompleted, chain.Result, start.TrySetCanceled());
-        // Too long a chain to resume on one stack.
-        start = new();
-        Task<int> deep = start.Task;
-        for (int i = 0; i < 3000; i++) deep = After(deep);
-        new Thread(() => start.SetResult(0), 1 << 20).Start();
-        Show(await deep);
-        var first = new TaskCompletionSource();
-        Task joined = first.Task;
-        for (int i = 0; i < 6000; i++) joined = Task.WhenAll(joined, Task.CompletedTask);
-        new Thread(first.SetResult, 1 << 20).Start();
-        await Watch(joined);
-        // If each of these waited on a thread of its own, the pool would run out.
-        Show(Leaves(11));
 
         Show(string.Join(",", await Task.WhenAll(Task.Run(() => 1), Task.Run(async () => await Twice(1)), Task.FromResult(3))), Twice(2).IsCompleted, await chain.ContinueWith(done => done.Result + 1));
         var never = new TaskCompletionSource();

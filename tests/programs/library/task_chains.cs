@@ -1,0 +1,35 @@
+// More tasks than one stack can resume, or than the pool has threads for.
+using System;
+using System.Threading;
+using System.Threading.Tasks;
+
+static class Program
+{
+    static async Task<int> After(Task<int> earlier) => await earlier + 1;
+
+    static int Leaves(int depth)
+    {
+        if (depth == 0) return 1;
+        Task<int> left = Task.Run(() => Leaves(depth - 1)), right = Task.Run(() => Leaves(depth - 1));
+        return left.Result + right.Result;
+    }
+
+    static async Task Main()
+    {
+        var start = new TaskCompletionSource<int>();
+        Task<int> deep = start.Task;
+        for (int i = 0; i < 3000; i++) deep = After(deep);
+        new Thread(() => start.SetResult(0), 1 << 20).Start();
+        Console.WriteLine(await deep);
+
+        var first = new TaskCompletionSource();
+        Task joined = first.Task;
+        for (int i = 0; i < 6000; i++) joined = Task.WhenAll(joined, Task.CompletedTask);
+        new Thread(first.SetResult, 1 << 20).Start();
+        await joined;
+        Console.WriteLine(joined.Status);
+
+        // If each of these waited on a thread of its own, the pool would run out.
+        Console.WriteLine(Leaves(11));
+    }
+}
