@@ -124,12 +124,15 @@ fn unary(op: UnaryOp, from: Type, to: Type) -> bool {
     }
 }
 
-fn binary(op: BinaryOp, left: Type, right: Type, to: Type) -> bool {
+fn binary(function: &Function, op: BinaryOp, a: Value, b: Value, to: Type) -> bool {
+    let (left, right) = (function.type_of(a), function.type_of(b));
     match op {
         BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div if to.is_float() => left == to && right == to,
         _ if to.is_float() => false,
         _ if op.is_shift() => alike(left, to) && right == Type::I32,
-        BinaryOp::MulHigh | BinaryOp::MulHighUnsigned => to == Type::I64 && alike(left, to) && alike(right, to),
+        BinaryOp::MulHigh | BinaryOp::MulHighUnsigned => {
+            to == Type::I64 && function.fits(a, to) && function.fits(b, to)
+        }
         _ => alike(left, to) && alike(right, to),
     }
 }
@@ -145,7 +148,7 @@ fn types(function: &Function, inst: &Inst) -> Verdict {
         (&Op::Unary(op, a), Some(to)) => {
             unary(op, ty(a), to) || function.fits(a, Type::I64) && unary(op, Type::I64, to)
         }
-        (&Op::Binary(op, a, b), Some(to)) => binary(op, ty(a), ty(b), to),
+        (&Op::Binary(op, a, b), Some(to)) => binary(function, op, a, b, to),
         (&Op::Checked(_, a, b), Some(to)) => alike(ty(a), to) && alike(ty(b), to) && !to.is_float(),
         (&Op::Compare(t), Some(Type::I32)) | (&Op::Check(t, _), None) => test(function, t),
         (&Op::Select(t, a, b), Some(to)) => {
