@@ -5,8 +5,6 @@ using System.Threading.Tasks;
 
 static class Program
 {
-    static async Task<int> After(Task<int> earlier) => await earlier + 1;
-
     static int Leaves(int depth)
     {
         if (depth == 0) return 1;
@@ -16,12 +14,6 @@ static class Program
 
     static async Task Main()
     {
-        var start = new TaskCompletionSource<int>();
-        Task<int> deep = start.Task;
-        for (int i = 0; i < 3000; i++) deep = After(deep);
-        new Thread(() => start.SetResult(0), 1 << 20).Start();
-        Console.WriteLine(await deep);
-
         var first = new TaskCompletionSource();
         Task joined = first.Task;
         for (int i = 0; i < 6000; i++) joined = Task.WhenAll(joined, Task.CompletedTask);

@@ -70,6 +70,12 @@ static class Program
         for (int i = 0; i < 300; i++) chain = After(chain);
         start.SetResult(0);
         Show(chain.IsCompleted, chain.Result, start.TrySetCanceled());
+        // Too long a chain to resume on one stack.
+        start = new();
+        Task<int> deep = start.Task;
+        for (int i = 0; i < 3000; i++) deep = After(deep);
+        new Thread(() => start.SetResult(0), 1 << 20).Start();
+        Show(await deep);
 
         Show(string.Join(",", await Task.WhenAll(Task.Run(() => 1), Task.Run(async () => await Twice(1)), Task.FromResult(3))), Twice(2).IsCompleted, await chain.ContinueWith(done => done.Result + 1));
         var never = new TaskCompletionSource();
