@@ -54,7 +54,7 @@ impl Generator {
             ],
             17 | 18 => code![self.dice.word("Inlined( | Same("), self.int(inner).rising(), ")"],
             19 => code!["(", self.condition(inner), " ? ", self.int(inner).rising(), " : ", self.operand(inner), ")"],
-            20 => code!["(int)", self.local().name, self.dice.word("++ | --")],
+            20 => code![self.open_store(), "(int)", self.local().name, self.dice.word("++ | --"), ")"],
             21 => code![
                 "(int)checked((",
                 self.dice.word("byte | sbyte | short | ushort | uint"),
@@ -65,7 +65,7 @@ impl Generator {
             22 => code!["Guarded(", self.int(inner).rising(), ", ref ", self.dice.word("small.A | q | Cell"), ")"],
             23 => code![self.dice.word("(int)( | checked((int)"), self.long(inner), ")"],
             24 => code![self.dice.word("(int)( | checked((int)"), self.double(inner), ")"],
-            25 => code!["(", self.dice.word("p | q | small.A"), " = ", self.int(inner).rising(), ")"],
+            25 => code![self.open_store(), self.dice.word("p | q | small.A"), " = ", self.int(inner).rising(), ")"],
             _ => code![
                 "Many(",
                 self.int(inner).rising(),
@@ -77,6 +77,11 @@ impl Generator {
             ],
         };
         expression.or("p")
+    }
+
+    /// In a filter, RyuJIT makes a store before what is on the stack has thrown, unless a block ends in between.
+    fn open_store(&self) -> &'static str {
+        if self.is_in_filter { "(fuel > 99 ? 0 : " } else { "(" }
     }
 
     pub fn leaf(&mut self) -> Code {

@@ -51,6 +51,7 @@ struct Generator {
     statements_left: usize,
     /// A try with no call is where `lazy` stores in stubs only, and where what a filter writes stays in registers.
     is_call_free: bool,
+    is_in_filter: bool,
 }
 
 pub fn body(seed: u64) -> Code {
@@ -59,7 +60,8 @@ pub fn body(seed: u64) -> Code {
     let locals = (0..count).map(|number| Local { name: format!("v{number}"), ty: dice.word(TYPES) }).collect();
     let statements_left = dice.pick(&[6, 12, 20, 36]);
     let (counters, is_call_free) = (Vec::new(), dice.percent(12));
-    let mut generator = Generator { dice, locals, counters, loops: 0, labels: 0, statements_left, is_call_free };
+    let mut generator =
+        Generator { dice, locals, counters, loops: 0, labels: 0, statements_left, is_call_free, is_in_filter: false };
 
     let exits = Exits::default();
     let mut body = code![generator.guarded(MOST_NESTING, &exits).optional(), generator.block(MOST_NESTING, &exits)];
@@ -319,7 +321,9 @@ impl Generator {
         let mut handlers: Vec<Code> = Vec::new();
         for exception in caught {
             let filter = self.dice.percent(35).then(|| {
+                self.is_in_filter = true;
                 let (seen, other) = (self.int(2), self.int(1));
+                self.is_in_filter = false;
                 self.when(seen, other).optional()
             });
             let inside = self.handler_body(depth, &Exits { is_in_catch: true, ..exits.clone() });

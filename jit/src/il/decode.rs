@@ -19,6 +19,7 @@ pub(crate) fn decode(il: &[u8], offset: u32) -> Result<Instruction<'_>, Decline>
     let mut reader = Reader { il, at: offset as usize };
     let mut prefixes = Prefixes::default();
     match read_op(&mut reader, &mut prefixes) {
+        Ok(op) if !prefixes.suit(op) => Err(Decline::invalid("a prefix does not suit its instruction")),
         Ok(op) => Ok(Instruction { op, prefixes, next: reader.at as u32 }),
         Err(Malformed::Truncated) => Err(Decline::invalid("the code runs past the end of the method")),
         Err(Malformed::UnknownOpcode) => Err(Decline::invalid("unknown opcode")),
@@ -106,8 +107,9 @@ fn read_op<'il>(reader: &mut Reader<'il>, prefixes: &mut Prefixes) -> Result<Op<
             return one_byte_op(opcode, reader);
         }
         match reader.u8()? {
-            // `unaligned.` changes nothing on our targets, and `no.` is only a permission.
-            0x12 | 0x19 => _ = reader.u8()?,
+            0x12 => prefixes.unaligned = reader.u8().map(|_| true)?,
+            // `no.` is only a permission.
+            0x19 => _ = reader.u8()?,
             0x13 => prefixes.volatile = true,
             0x14 => prefixes.tail = true,
             0x16 => prefixes.constrained = Some(reader.u32()?),

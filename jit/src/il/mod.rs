@@ -159,6 +159,29 @@ pub(crate) struct Prefixes {
     pub volatile: bool,
     pub tail: bool,
     pub readonly: bool,
+    /// It changes no code on our targets.
+    pub unaligned: bool,
+}
+
+impl Prefixes {
+    /// By .NET's rules, which allow `constrained.` and `readonly.` in more places than ECMA-335 does.
+    fn suit(self, op: Op<'_>) -> bool {
+        let is_call = matches!(op, Op::Call(_) | Op::CallVirtual(_) | Op::CallIndirect(_));
+        let is_access = matches!(
+            op,
+            Op::LoadIndirect(_)
+                | Op::StoreIndirect(_)
+                | Op::LoadField(_)
+                | Op::StoreField(_)
+                | Op::CopyBlock
+                | Op::InitBlock
+        );
+        (!self.tail || is_call)
+            && (!self.readonly || is_call || matches!(op, Op::LoadElementAddress(_)))
+            && (!self.unaligned || is_access)
+            && (!self.volatile || is_access || matches!(op, Op::LoadStatic(_) | Op::StoreStatic(_)))
+            && (self.constrained.is_none() || matches!(op, Op::Call(_) | Op::CallVirtual(_) | Op::LoadFunction(_)))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

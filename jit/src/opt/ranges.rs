@@ -381,3 +381,34 @@ impl<'a> Prover<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether `base + step < limit` is proved where `base` has passed `cond` against `limit`.
+    fn proves_below(cond: &str, step: i32) -> bool {
+        let text = format!(
+            "function (i32, i32) -> i32
+            block0:
+                v0:i32 = param 0
+                v1:i32 = param 1
+                check ge v0, 0 else range
+                check {cond} v0, v1 else range
+                v2:i32 = add v0, {step}
+                check lt v2, v1 else range
+                return v2"
+        );
+        let function = ir::parse(&text).unwrap();
+        let graph = FlowGraph::new(&function);
+        let (block, dominators) = (graph.order[0], Dominators::new(&graph));
+        let Op::Check(test, _) = function.blocks[block].insts[5].op else { panic!("no check") };
+        Prover::new(&function, &graph, &dominators).proves(test, Point::new(block, 5))
+    }
+
+    #[test]
+    fn only_a_step_down_gains_a_margin() {
+        assert_eq!([-1, 0, 1].map(|step| proves_below("le", step)), [true, false, false]);
+        assert_eq!([-1, 0, 1].map(|step| proves_below("lt", step)), [true, true, false]);
+    }
+}

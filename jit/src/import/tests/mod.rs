@@ -24,6 +24,7 @@ const BRTRUE: u8 = 0x2D;
 const SWITCH: u8 = 0x45;
 const ADD: u8 = 0x58;
 const LDSTR: u8 = 0x72;
+const LDSFLD: u8 = 0x7E;
 const NEWARR: u8 = 0x8D;
 const LDLEN: u8 = 0x8E;
 const ENDFINALLY: u8 = 0xDC;
@@ -142,7 +143,7 @@ fn a_catch_may_leave_to_the_middle_of_its_own_try() {
 fn invalid_code_is_declined_with_its_cause() {
     let finally = |protected, handler| vec![clause(EhClauseKind::Finally, protected, handler)];
     let filter = |start, handler| clause(EhClauseKind::Filter { start }, 0..2, handler);
-    let cases: [(&[u8], _, _); 18] = [
+    let cases: [(&[u8], _, _); 23] = [
         (&[], vec![], "past the end"),
         (&[LDC_0, POP], vec![], "past the end"),
         (&[POP, RET], vec![], "underflows"),
@@ -165,6 +166,11 @@ fn invalid_code_is_declined_with_its_cause() {
             "lies in a filter",
         ),
         (&[0xFE, 0x14, CALL, 1, 0, 0, 6, POP, RET], vec![], "no ret follows"),
+        (&[0xFE, 0x14, RET], vec![], "prefix does not suit"),
+        (&[0xFE, 0x13, NOP, RET], vec![], "prefix does not suit"),
+        (&[0xFE, 0x1E, LDC_0, POP, RET], vec![], "prefix does not suit"),
+        (&[0xFE, 0x12, 1, LDSFLD, 1, 0, 0, 4, POP, RET], vec![], "prefix does not suit"),
+        (&[0xFE, 0x16, 1, 0, 0, 2, CALLI, 0, 0, 0, 0, RET], vec![], "prefix does not suit"),
     ];
     for (il, clauses, cause) in cases {
         let decline = import(&Mock { il: il.to_vec(), clauses, ..Mock::default() }).unwrap_err();
