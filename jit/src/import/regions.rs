@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use ir::{Function, Region, RegionKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::BlockOutline;
 use crate::host::{EhClause, EhClauseKind, Result};
@@ -102,5 +102,22 @@ pub(super) fn build<'body>(
             }
         }
     }
+    check_order(function, outermost, clauses.iter().map(|clause| try_at[&clause.protected]))?;
     Ok(tree)
+}
+
+/// `listed` is the try of each clause. As on .NET, one that lies in a handler may come after that handler's clause.
+fn check_order(function: &Function, outermost: Region, listed: impl Iterator<Item = Region>) -> Result<()> {
+    let mut earlier: FxHashSet<Region> = FxHashSet::default();
+    for region in listed {
+        let mut around = function.regions[region].parent;
+        while around != outermost && !matches!(function.regions[around].kind, RegionKind::Try(_)) {
+            around = function.regions[around].parent;
+        }
+        if earlier.contains(&around) {
+            return Err(Decline::invalid("a try is listed after the try around it"));
+        }
+        earlier.insert(region);
+    }
+    Ok(())
 }

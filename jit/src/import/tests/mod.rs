@@ -140,6 +140,18 @@ fn a_catch_may_leave_to_the_middle_of_its_own_try() {
 }
 
 #[test]
+fn a_try_comes_before_the_try_around_it_but_may_follow_the_handler_around_it() {
+    let finally = |protected, handler| clause(EhClauseKind::Finally, protected, handler);
+    let in_try = [LEAVE, 2, ENDFINALLY, ENDFINALLY, RET];
+    let in_handler = [LEAVE, 4, LEAVE, 1, ENDFINALLY, ENDFINALLY, RET];
+    let reason = |il: &[u8], clauses| import(&Mock { il: il.to_vec(), clauses, ..Mock::default() }).err();
+    assert!(reason(&in_try, vec![finally(0..2, 2..3), finally(0..3, 3..4)]).is_none());
+    assert!(reason(&in_handler, vec![finally(0..2, 2..6), finally(2..4, 4..5)]).is_none());
+    let decline = reason(&in_try, vec![finally(0..3, 3..4), finally(0..2, 2..3)]).unwrap();
+    assert!(decline.kind == DeclineKind::InvalidProgram && decline.reason.contains("listed after"), "{decline}");
+}
+
+#[test]
 fn invalid_code_is_declined_with_its_cause() {
     let finally = |protected, handler| vec![clause(EhClauseKind::Finally, protected, handler)];
     let filter = |start, handler| clause(EhClauseKind::Filter { start }, 0..2, handler);
