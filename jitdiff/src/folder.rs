@@ -64,6 +64,21 @@ impl OutFolder {
         }
         Ok(())
     }
+
+    /// They are kept, as they may be the only copy. But jit-analyze takes them for this run's.
+    pub fn note_earlier_listings(&self) -> Result<()> {
+        let folder = self.path.join(SIDES[1]);
+        let mut earlier: Vec<String> = Vec::new();
+        for entry in fs::read_dir(&folder).with_context(|| cannot_read(&folder))? {
+            let name = entry.with_context(|| cannot_read(&folder))?.file_name().to_string_lossy().into_owned();
+            earlier.extend(Some(name).filter(|name| name.ends_with(".dasm") && !self.written.contains(name)));
+        }
+        if let Some(first) = earlier.iter().min() {
+            let (folder, count, first) = (self.path.display(), earlier.len(), printable(first));
+            note(&format!("{folder} also holds listings that this run did not write: {count}, such as {first}"));
+        }
+        Ok(())
+    }
 }
 
 /// One side of an earlier run.

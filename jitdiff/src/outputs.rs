@@ -73,6 +73,7 @@ impl<'a> Outputs<'a> {
                 serde_json::to_writer(&mut *file, report).map_err(io::Error::from).and_then(|()| writeln!(file))
             })?;
         }
+        self.folder.iter().try_for_each(OutFolder::note_earlier_listings)?;
         if let Some(path) = &request.markdown {
             write_file(path, |file| markdown::write(file, &summary, &side_by_side(false)))?;
         }

@@ -116,6 +116,18 @@ fn a_damaged_earlier_run_is_named_with_the_cause() {
     fails_with(&mut compare(), &["cannot read run/jitdiff.json"]);
 }
 
+#[test]
+fn a_reused_folder_keeps_earlier_listings_and_says_so() {
+    let out = tempfile::tempdir().unwrap();
+    for _ in 0..2 {
+        let outcome = run(jitdiff("embedded").arg("--out").arg(out.path()));
+        assert!(outcome.code == 0 && !outcome.stderr.contains("also holds"), "{outcome:?}");
+    }
+    let outcome = run(jitdiff("embedded").arg(cart()).arg("--out").arg(out.path()));
+    assert!(outcome.code == 0 && outcome.stderr.contains("did not write: 1, such as Sample.dasm"), "{outcome:?}");
+    assert!(out.path().join("diff/Sample.dasm").is_file());
+}
+
 fn two_builds_are_paired_by_name(host: &str) {
     let old = fixture("Cart.cs");
     let mut source = Source::read(&project_path("tests/fixtures/Cart.cs")).unwrap();
