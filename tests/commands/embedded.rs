@@ -79,6 +79,16 @@ fn a_method_can_be_compiled_with_little_stack_left() {
 }
 
 #[test]
+fn the_deepest_types_load_on_the_smallest_stack() {
+    // Each of the 1,016 levels adds its own name and brackets to `System.String`.
+    let [classes, structs, arrays] = ["Holder`1[]", "Wrapper`1[]", "[]"].map(|level| 1016 * level.len() + 13);
+    let expected = format!("True False {classes} 1023\nFalse False {structs} 1023\nFalse True {arrays} 1023\n");
+    for tier in ["jit", "interp"] {
+        assert_eq!(succeeds(embedded(&fixture("DeepTypes.cs")).env("THRU_TIER", tier)), expected);
+    }
+}
+
+#[test]
 fn a_full_heap_throws_and_the_program_can_go_on() {
     for outcome in in_each_tier("full") {
         let message = "The heap has reached its limit of 4 MiB. THRU_HEAP_LIMIT sets that.\n";
