@@ -26,6 +26,7 @@ impl Host for Factorial {
         Ok(MethodBody {
             scope: Scope { method, module: 0, context: ContextHandle(0) },
             il: IL,
+            max_stack: 8,
             signature: Signature {
                 convention: Convention::Managed,
                 has_this: false,

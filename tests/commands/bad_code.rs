@@ -9,7 +9,7 @@ use crate::harness::{SDK, command, read_log, thru};
 use crate::jitdiff::{jitdiff, names, report};
 use crate::{assert_has, fixture, succeeds};
 
-const INVALID_METHODS: usize = 13;
+const INVALID_METHODS: usize = 18;
 /// 4 GiB of addresses, half of which the heap reserves.
 const LIMITED: &str = r#"ulimit -v 4194304 && exec timeout 200 "$@""#;
 
@@ -25,6 +25,7 @@ fn invalid_il_throws_invalid_program_exception_in_each_tier() {
             "{messages}"
         );
         assert_has(&messages, &["the evaluation stack underflows", "enters a handler", "exception regions overlap"]);
+        assert_has(&messages, &["deeper than .maxstack", "prefix does not suit", "not the last", "listed after"]);
     }
 }
 

@@ -22,6 +22,7 @@ impl Host for OneMethod<'_> {
         Ok(MethodBody {
             scope: Scope { method, module: 0, context: ContextHandle(0) },
             il: self.il,
+            max_stack: u32::MAX,
             signature: Signature {
                 convention: Convention::Managed,
                 has_this: false,

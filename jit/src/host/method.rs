@@ -45,6 +45,8 @@ pub enum Convention {
 pub struct MethodBody<'host> {
     pub scope: Scope,
     pub il: &'host [u8],
+    /// The most values that the evaluation stack may hold: `.maxstack`.
+    pub max_stack: u32,
     pub signature: Signature,
     /// The method belongs to a value type, so that `this` is a byref.
     pub this_is_byref: bool,

@@ -107,7 +107,7 @@ fn read_op<'il>(reader: &mut Reader<'il>, prefixes: &mut Prefixes) -> Result<Op<
             return one_byte_op(opcode, reader);
         }
         match reader.u8()? {
-            0x12 => prefixes.unaligned = reader.u8().map(|_| true)?,
+            0x12 => prefixes.alignment = Some(reader.u8()?),
             // `no.` is only a permission.
             0x19 => _ = reader.u8()?,
             0x13 => prefixes.volatile = true,

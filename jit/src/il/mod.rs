@@ -159,8 +159,8 @@ pub(crate) struct Prefixes {
     pub volatile: bool,
     pub tail: bool,
     pub readonly: bool,
-    /// It changes no code on our targets.
-    pub unaligned: bool,
+    /// Of `unaligned.`, which changes no code on our targets.
+    pub alignment: Option<u8>,
 }
 
 impl Prefixes {
@@ -178,7 +178,7 @@ impl Prefixes {
         );
         (!self.tail || is_call)
             && (!self.readonly || is_call || matches!(op, Op::LoadElementAddress(_)))
-            && (!self.unaligned || is_access)
+            && self.alignment.is_none_or(|bytes| is_access && matches!(bytes, 1 | 2 | 4))
             && (!self.volatile || is_access || matches!(op, Op::LoadStatic(_) | Op::StoreStatic(_)))
             && (self.constrained.is_none() || matches!(op, Op::Call(_) | Op::CallVirtual(_) | Op::LoadFunction(_)))
     }

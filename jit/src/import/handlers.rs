@@ -174,10 +174,19 @@ pub(super) fn end_finally(builder: &mut Builder, body: Region) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn end_filter(builder: &mut Builder, stack: &mut Stack, body: Region) -> Result<()> {
+/// `following` is the region of the next instruction.
+pub(super) fn end_filter(
+    builder: &mut Builder,
+    stack: &mut Stack,
+    body: Region,
+    following: Option<Region>,
+) -> Result<()> {
     if builder.region() == body || !matches!(builder.function.regions[builder.region()].kind, RegionKind::Filter { .. })
     {
         return Err(Decline::invalid("endfilter outside a filter"));
+    }
+    if following == Some(builder.region()) {
+        return Err(Decline::invalid("endfilter is not the last instruction of its filter"));
     }
     let verdict = stack.pop_as(builder, Type::I32)?;
     if !stack.entries.is_empty() {

@@ -79,10 +79,10 @@ impl<'body> Reader<'body> {
         while offset < il.end {
             let instruction = decode(self.body.il, offset)?;
             builder.locate(offset);
+            self.stack.check_depth(self.body.max_stack)?;
             if self.control(builder, &instruction)? == Step::EndOfBlock {
                 return Ok(());
             }
-            self.stack.check_depth()?;
             offset = instruction.next;
         }
         self.flow.jump(builder, &self.stack, il.end)
@@ -112,7 +112,7 @@ impl<'body> Reader<'body> {
             Op::Rethrow => handlers::rethrow(builder, self.exit.region),
             Op::Leave(target) => self.handlers.leave(builder, flow, target),
             Op::EndFinally => handlers::end_finally(builder, self.exit.region),
-            Op::EndFilter => handlers::end_filter(builder, stack, self.exit.region),
+            Op::EndFilter => handlers::end_filter(builder, stack, self.exit.region, flow.region_at(next).ok()),
             Op::Jump(token) => self.jump_to_method(builder, token),
             Op::Call(token) => return self.call(builder, instruction, token, CallKind::Call),
             Op::CallVirtual(token) => return self.call(builder, instruction, token, CallKind::Virtual),

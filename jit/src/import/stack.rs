@@ -95,7 +95,10 @@ impl Stack {
         self.entries.push(Entry { item: item.into(), meaning });
     }
 
-    pub fn check_depth(&self) -> Result<()> {
+    pub fn check_depth(&self, max_stack: u32) -> Result<()> {
+        if self.entries.len() > max_stack as usize {
+            return Err(Decline::invalid("the stack is deeper than .maxstack"));
+        }
         if self.entries.len() <= MAX_DEPTH {
             return Ok(());
         }

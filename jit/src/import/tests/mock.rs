@@ -29,6 +29,7 @@ impl Host for Mock {
         Ok(MethodBody {
             scope: Scope { method, module: 0, context: ContextHandle(0) },
             il: &self.il,
+            max_stack: u32::MAX,
             signature: signature(&self.parameters, self.result),
             this_is_byref: false,
             locals: self.locals.iter().map(|&ty| Local { ty, pinned: false }).collect(),

@@ -179,7 +179,7 @@ pub struct MethodInfo {
     pub module: Module,
     pub(super) il: u64,
     pub il_size: u32,
-    max_stack: u32,
+    pub max_stack: u32,
     pub clause_count: u32,
     pub options: u32,
     region_kind: u32,

@@ -54,6 +54,7 @@ fn body<'request>(
     Ok(MethodBody {
         scope,
         il: ee.il(info),
+        max_stack: info.max_stack,
         this_is_byref: signature.has_this
             && ee.class_flags(ee.method_class(info.method)?)? & class_flag::VALUE_CLASS != 0,
         signature,

@@ -16,6 +16,7 @@ pub(super) fn body(reader: Reader) -> Result<MethodBody<'static>> {
     let mut body = MethodBody {
         scope: Scope { method: method.body()?.jit_handle(), module: 0, context: ContextHandle(method.handle() as u64) },
         il: &[],
+        max_stack: u32::MAX,
         signature: method.signature()?,
         this_is_byref: method.this_is_byref(),
         locals: Vec::new(),
@@ -38,6 +39,7 @@ pub(super) fn body(reader: Reader) -> Result<MethodBody<'static>> {
     let local = |ty: &Type| Ok(Local { ty: reader.site.il_type(ty)?, pinned: ty.is_pinned() });
     Ok(MethodBody {
         il: declared.il,
+        max_stack: declared.max_stack.into(),
         locals: local_types(method, &declared)?.iter().map(local).collect::<Result<_>>()?,
         init_locals: declared.init_locals,
         clauses: declared.clauses.iter().map(|declared| clause(reader, declared)).collect::<Result<_>>()?,

@@ -26,7 +26,7 @@ pub(super) struct Call {
 
 impl Call {
     pub fn plan(self, kind: CallKind) -> Result<CallPlan<'static>> {
-        let method = self.reader.callee(self.token)?;
+        let method = self.callee(kind == CallKind::Virtual)?;
         let Some(constraint) = self.constrained else {
             return if kind == CallKind::New { self.construction(method) } else { self.ordinary(method, kind) };
         };
@@ -37,6 +37,14 @@ impl Call {
             Constrained::Box => ThisTransform::Box(Box::new(objects::boxing(self.reader, constraint)?)),
         };
         Ok(CallPlan { this, ..Self { constrained: None, ..self }.ordinary(method, kind)? })
+    }
+
+    fn callee(self, is_virtual: bool) -> Result<Method> {
+        let method = self.reader.callee(self.token)?;
+        if is_virtual && method.declaration().is_some_and(|declaration| declaration.is_static()) {
+            return Err(Error::new(ErrorKind::MissingMethod, format!("'{method}' is static, and has no dispatch.")));
+        }
+        Ok(method)
     }
 
     fn lookup(self, method: Method, aspect: MethodAspect) -> Result<Lookup> {
@@ -110,7 +118,7 @@ impl Call {
     }
 
     pub fn function_pointer(self, is_virtual: bool) -> Result<FunctionPointer> {
-        let method = self.reader.callee(self.token)?;
+        let method = self.callee(is_virtual)?;
         let constraint = self.constrained.map(|token| self.reader.class(token)).transpose()?;
         let address = match constraint.map(|class| methods::constrain(class, method)).transpose()? {
             Some(Constrained::Direct(target)) => {

@@ -39,6 +39,7 @@ fn a_declined_method_has_a_typed_error_that_names_what_is_missing() {
     let cases = [
         ("Method", ErrorKind::MissingMethod, "Method not found: 'Void System.Math.Halve(Int32)'."),
         ("Field", ErrorKind::MissingField, "Field not found: 'System.Math.Half'."),
+        ("Dispatch", ErrorKind::MissingMethod, "'Uses:Field()' is static"),
         ("Type", ErrorKind::TypeLoad, "Could not load type 'System.Halves': the assembly 'System.Runtime'"),
         ("Assembly", ErrorKind::MissingAssembly, "Could not load file or assembly 'Absent'"),
     ];
