@@ -1,6 +1,7 @@
 //! `thru disasm`, and the listings of a running program.
 
 use std::fs;
+use std::path::PathBuf;
 
 use crate::harness::thru;
 use crate::jitdiff::{jitdiff, report};
@@ -42,6 +43,21 @@ fn diffable_listings_repeat(host: &str) {
     };
     let (first, second) = (list(), list());
     assert_eq!(first.lines().zip(second.lines()).find(|(first, second)| first != second), None);
+}
+
+#[test]
+fn a_listing_depends_neither_on_hash_seeds_nor_on_where_files_are_mapped() {
+    let list = |assembly: PathBuf, method: &str| {
+        let mut thru = thru();
+        thru.args(["disasm", "--host", "dotnet"]).env("DOTNET_JitDisasmDiffable", "1");
+        succeeds(thru.arg(assembly).arg(method))
+    };
+    let library = || framework("System.Private.CoreLib.dll");
+    assert_has(&list(library(), "System.String:GetHashCode()"), &["0x5EED5EED", "Marvin:ComputeHash32"]);
+    // The core library is always mapped near the code, so its tables show whether we ask.
+    let table = list(library(), "System.HexConverter:get_CharToHexLookup");
+    assert!(table.contains("0xD1FFAB1E") && !table.contains(" lea      rax"), "{table}");
+    assert_has(&list(cart(), "Main"), &["0xD1FFAB1E"]);
 }
 
 fn a_pdb_gives_names_and_the_extras_add_lines_bytes_and_tables(host: &str) {

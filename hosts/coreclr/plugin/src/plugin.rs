@@ -8,6 +8,7 @@ use jit::output::CompiledMethod;
 use jit::{Config, MethodSelection};
 
 use crate::ee::{CodeMemory, Result, jit_flag};
+use crate::host::Purpose;
 use crate::publish::publish;
 use crate::request::Request;
 use crate::{Answer, policy};
@@ -49,7 +50,7 @@ impl Plugin {
         policy::admit(request)?;
         let mut options = request.options(&self.config);
         options.only_for_gain = matches!(self.config.methods, MethodSelection::Auto);
-        let method = request.compile(&options)?;
+        let method = request.compile(&options, Purpose::Run)?;
         assert!(!request.matches(&self.config.panic), "THRU_PANIC asked for this");
         let memory = publish(request.ee, request.info, &method, has_reserved)?;
         if request.has(jit_flag::TIER0) {

@@ -13,6 +13,7 @@ use jit::Config;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ee::{Result, jit_flag};
+use crate::host::Purpose;
 use crate::request::Request;
 use crate::{Answer, policy};
 
@@ -134,7 +135,7 @@ impl Recorder {
             if !request.has(jit_flag::DEBUG_CODE) {
                 policy::admit(request)?;
             }
-            request.compile(&options)
+            request.compile(&options, Purpose::Record)
         })
     }
 }

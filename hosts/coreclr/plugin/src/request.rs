@@ -8,7 +8,7 @@ use jit::output::CompiledMethod;
 use jit::{CpuFeatures, Options};
 
 use crate::ee::{Ee, MethodInfo, Result, jit_flag};
-use crate::host::CoreClr;
+use crate::host::{CoreClr, Purpose};
 use crate::names;
 
 pub struct Request<'request> {
@@ -29,10 +29,10 @@ impl<'request> Request<'request> {
     }
 
     /// Compiles for this machine and publishes nothing, so it can be called many times. A panic is a decline.
-    pub fn compile(&self, options: &Options) -> Result<CompiledMethod> {
+    pub fn compile(&self, options: &Options, purpose: Purpose) -> Result<CompiledMethod> {
         let mut options = options.clone();
         options.cpu = CpuFeatures::of_this_machine();
-        let host = CoreClr::new(self.ee, self.info, options.annotate || options.dump);
+        let host = CoreClr::new(self.ee, self.info, purpose, options.annotate || options.dump);
         jit::catch_panic(|| jit::compile(&host, MethodHandle(self.info.method.0), &options)).flatten()
     }
 }

@@ -7,11 +7,16 @@ use jit::host::{
 };
 
 use super::linker::{self, Linker};
-use super::{Site, types};
+use super::{Purpose, Site, types};
 use crate::ee::{
     Class, ConstLookup, Field, FieldInfo, HelperId, ResolvedToken, Result, TokenKind, class_flag, field_access,
 };
 use crate::names;
+
+/// The read-only statics that the core library fills at random in each process.
+const HASH_SEEDS: [&str; 2] = ["System.Marvin:<DefaultSeed>k__BackingField", "System.HashCode:s_seed"];
+/// What a record shows for them. Like most seeds, it has no short encoding.
+const RECORDED_SEED: u64 = 0x5EED_5EED_5EED_5EED;
 
 pub fn field(linker: &Linker, site: Site, token: Token, access: FieldAccess) -> Result<FieldPlan> {
     let ee = linker.ee;
@@ -62,7 +67,9 @@ fn storage(linker: &Linker, site: Site, token: &ResolvedToken, info: &FieldInfo)
     Ok(match info.accessor {
         FieldInfo::INSTANCE => FieldStorage::Instance { offset: info.offset },
         FieldInfo::STATIC_ADDRESS | FieldInfo::STATIC_RVA => {
-            let address = linker.constant(info.address, |ee| names::field(ee, token.class, token.field))?;
+            let mut address = linker.constant(info.address, |ee| names::field(ee, token.class, token.field))?;
+            // See `Linker::far_symbol`.
+            address.near &= info.accessor != FieldInfo::STATIC_RVA;
             FieldStorage::Static { base: StaticBase::Address(address), offset: 0, boxed }
         }
         FieldInfo::SHARED_STATIC_HELPER => from_helper(statics_call(linker, info.helper, token.class)?),
@@ -90,11 +97,18 @@ fn constant(linker: &Linker, token: &ResolvedToken, ty: IlType) -> Result<Option
     let Some(size) = types::primitive_size(ty).filter(|_| ty != IlType::ByRef) else { return Ok(None) };
     Ok(match linker.ee.static_constant(token.field, size)? {
         Some(address @ 1..) if ty == IlType::Ref => {
-            let object = linker.symbol(address, |ee| names::field(ee, token.class, token.field))?;
+            let object = linker.far_symbol(address, |ee| names::field(ee, token.class, token.field))?;
             Some(FieldStorage::Object(ObjectConstant::Frozen(object)))
+        }
+        Some(_) if linker.purpose == Purpose::Record && is_hash_seed(linker, token)? => {
+            Some(FieldStorage::Constant(RECORDED_SEED >> (64 - 8 * size)))
         }
         value => value.map(FieldStorage::Constant),
     })
+}
+
+fn is_hash_seed(linker: &Linker, token: &ResolvedToken) -> Result<bool> {
+    Ok(HASH_SEEDS.contains(&names::field(linker.ee, token.class, token.field)?.as_str()))
 }
 
 /// The helpers that find or initialise a class's statics each take one of three records of the class.
@@ -148,6 +162,6 @@ pub fn initial_data(linker: &Linker, field: Field) -> Result<Option<InitialData>
     };
     match ee.initial_data(field, size)? {
         0 => Ok(None),
-        address => Ok(Some(InitialData { address: linker.symbol(address, |ee| ee.field_name(field))?, size })),
+        address => Ok(Some(InitialData { address: linker.far_symbol(address, |ee| ee.field_name(field))?, size })),
     }
 }

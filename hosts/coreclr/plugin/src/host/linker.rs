@@ -6,8 +6,8 @@ use jit::host::{
 };
 use smallvec::SmallVec;
 
-use super::Site;
 use super::memo::Memo;
+use super::{Purpose, Site};
 use crate::ee::{
     self, Class, ConstLookup, Ee, GenericHandle, HelperDescription, HelperId, LookupKind, Method, ResolvedToken,
     Result, access_type,
@@ -16,14 +16,15 @@ use crate::names;
 
 pub struct Linker<'request> {
     pub ee: Ee<'request>,
+    pub purpose: Purpose,
     with_names: bool,
     helpers: Memo<HelperId, EntryPoint>,
     methods: Memo<Method, EntryPoint>,
 }
 
 impl<'request> Linker<'request> {
-    pub fn new(ee: Ee<'request>, with_names: bool) -> Self {
-        Self { ee, with_names, helpers: Memo::default(), methods: Memo::default() }
+    pub fn new(ee: Ee<'request>, purpose: Purpose, with_names: bool) -> Self {
+        Self { ee, purpose, with_names, helpers: Memo::default(), methods: Memo::default() }
     }
 
     pub fn name(&self, name: impl FnOnce(Ee) -> Result<String>) -> Result<String> {
@@ -32,6 +33,12 @@ impl<'request> Linker<'request> {
 
     pub fn symbol(&self, address: u64, name: impl FnOnce(Ee) -> Result<String>) -> Result<Symbol> {
         Ok(Symbol { address, near: self.ee.is_near(address)?, name: self.name(name)? })
+    }
+
+    /// An object, or data in an assembly's file. It is near the code only if the kernel happens to map it into a gap
+    /// there, and the code should not depend on that.
+    pub fn far_symbol(&self, address: u64, name: impl FnOnce(Ee) -> Result<String>) -> Result<Symbol> {
+        Ok(Symbol { address, near: false, name: self.name(name)? })
     }
 
     pub fn class(&self, class: Class) -> Result<Lookup> {
@@ -72,7 +79,7 @@ impl<'request> Linker<'request> {
     }
 
     pub fn string(&self, access: u32, address: u64) -> Result<ObjectConstant> {
-        let symbol = self.symbol(address, |_| Ok("string literal".to_owned()))?;
+        let symbol = self.far_symbol(address, |_| Ok("string literal".to_owned()))?;
         match access {
             access_type::VALUE => Ok(ObjectConstant::Frozen(symbol)),
             access_type::CELL => Ok(ObjectConstant::Cell(symbol)),

@@ -25,6 +25,14 @@ use crate::ee::{Class, Context, Ee, Field, Method, MethodInfo, Module, ResolvedT
 use linker::Linker;
 use memo::Memo;
 
+/// What the code is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Run,
+    /// It never runs, and is compared with code from other processes.
+    Record,
+}
+
 /// The runtime's view of a [`Scope`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Site {
@@ -59,8 +67,8 @@ pub struct CoreClr<'request> {
 
 impl<'request> CoreClr<'request> {
     /// Symbols and layouts get names only `with_names`, as fetching them is slow.
-    pub fn new(ee: Ee<'request>, root: &'request MethodInfo, with_names: bool) -> Self {
-        let linker = Linker::new(ee, with_names);
+    pub fn new(ee: Ee<'request>, root: &'request MethodInfo, purpose: Purpose, with_names: bool) -> Self {
+        let linker = Linker::new(ee, purpose, with_names);
         Self {
             ee,
             root,

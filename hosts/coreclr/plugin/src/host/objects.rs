@@ -111,6 +111,6 @@ pub fn token(linker: &Linker, site: Site, token: Token) -> Result<TokenPlan> {
 pub fn type_object(linker: &Linker, class: Class) -> Result<Option<Symbol>> {
     match linker.ee.type_object(class)? {
         0 => Ok(None),
-        address => linker.symbol(address, |ee| Ok(format!("typeof({})", names::class(ee, class)?))).map(Some),
+        address => linker.far_symbol(address, |ee| Ok(format!("typeof({})", names::class(ee, class)?))).map(Some),
     }
 }
