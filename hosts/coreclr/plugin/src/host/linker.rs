@@ -35,8 +35,8 @@ impl<'request> Linker<'request> {
         Ok(Symbol { address, near: self.ee.is_near(address)?, name: self.name(name)? })
     }
 
-    /// An object, or data in an assembly's file. It is near the code only if the kernel happens to map it into a gap
-    /// there, and the code should not depend on that.
+    /// An object, or data in an assembly's file. Unless that file is precompiled, it is near the code only if the
+    /// kernel happens to map it into a gap there. All count as far, so that the code is the same in every run.
     pub fn far_symbol(&self, address: u64, name: impl FnOnce(Ee) -> Result<String>) -> Result<Symbol> {
         Ok(Symbol { address, near: false, name: self.name(name)? })
     }
